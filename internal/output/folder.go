@@ -1,0 +1,96 @@
+package output
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math/rand/v2"
+
+	"github.com/thetagrid/thetagrid/pkg/problem"
+	"github.com/thetagrid/thetagrid/pkg/storage"
+)
+
+const workName = ".thetagrid-work"
+
+// A Plan says where a command is going to write, and what.
+type Plan struct {
+	Path    string
+	Command string
+	Results []string // the names of its files and folders, without run.json
+	Inputs  []string // the paths of all files that it reads
+}
+
+// A Folder is a results folder during one run.
+type Folder struct {
+	store   storage.Store
+	plan    Plan
+	own     string // this run's part of the work folder
+	created bool
+}
+
+// Open checks that the plan would destroy nothing but an earlier result of the
+// same command, so that a long run is refused at its start. It writes nothing.
+func Open(ctx context.Context, store storage.Store, plan Plan) (*Folder, error) {
+	f := &Folder{store: store, plan: plan}
+	f.own = storage.Join(f.runs(), fmt.Sprintf("%016x", rand.Uint64()))
+	info, err := store.Stat(ctx, plan.Path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		f.created = true
+		return f, nil
+	case err != nil:
+		return nil, err
+	case !info.Folder:
+		return nil, &problem.Problem{File: plan.Path, Cause: "the output is a file", Remedy: "name a folder"}
+	}
+	if _, err := f.claim(ctx, plan.Results); err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+// Work returns the work folder, which outlives a run that fails.
+func (f *Folder) Work() string { return storage.Join(f.plan.Path, workName) }
+
+// Parts returns a folder, of this run alone, for what the workers write.
+func (f *Folder) Parts() string { return storage.Join(f.own, "parts") }
+
+// Draft returns the folder whose files [Folder.Publish] makes the results.
+func (f *Folder) Draft() string { return storage.Join(f.own, "draft") }
+
+func (f *Folder) runs() string { return storage.Join(f.Work(), "runs") }
+
+// Write writes one result into the draft.
+func (f *Folder) Write(ctx context.Context, name string, write func(io.Writer) error) error {
+	file, err := f.store.Create(ctx, storage.Join(f.Draft(), name))
+	if err != nil {
+		return err
+	}
+	defer file.Abort()
+	buffered := bufio.NewWriterSize(file, 32<<10)
+	if err := write(buffered); err != nil {
+		return err
+	}
+	if err := buffered.Flush(); err != nil {
+		return err
+	}
+	return file.Commit()
+}
+
+// Sweep removes the drafts and parts of every run, killed ones included.
+// Call it only while no other run can be using the folder.
+func (f *Folder) Sweep(ctx context.Context) error { return f.store.RemoveAll(ctx, f.runs()) }
+
+// Close removes this run's draft and parts, and the folders that it made for
+// them. What it cannot remove, the next run sweeps.
+func (f *Folder) Close(ctx context.Context) {
+	_ = f.store.RemoveAll(ctx, f.own)
+	_ = f.store.Remove(ctx, f.runs()) // Remove spares a folder that holds anything
+	_ = f.store.Remove(ctx, f.Work())
+	if f.created {
+		_ = f.store.Remove(ctx, f.plan.Path)
+	}
+}

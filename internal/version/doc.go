@@ -1,0 +1,2 @@
+// Package version says which build of thetagrid is running.
+package version
