@@ -3,6 +3,7 @@ module github.com/thetagrid/thetagrid
 go 1.26.0
 
 require (
+	github.com/agnivade/levenshtein v1.2.2 // indirect
 	github.com/antithesishq/antithesis-sdk-go v0.9.0-default-no-op // indirect
 	github.com/apache/arrow-go/v18 v18.9.0 // indirect
 	github.com/fsnotify/fsnotify v1.9.0 // indirect

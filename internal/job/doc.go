@@ -8,7 +8,8 @@
 //	default  its value when nothing sets it, in YAML
 //	oneof    the words it takes, joined by |
 //	range    the numbers it takes, as an interval: [1,500] or (0,)
-//	is       path: made absolute; secret: never shown; required; model: a model's name
+//	is       path (made absolute), secret (never shown), url (shown without its
+//	         credentials), required, or model (the name of an item model)
 //
 // Run go generate after changing one.
 package job

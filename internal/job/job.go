@@ -141,7 +141,7 @@ type Estimation struct {
 // the coordinator's process.
 type NATS struct {
 	// The address of an existing NATS server with JetStream.
-	URL string `key:"url"`
+	URL string `key:"url" is:"url"`
 	// The host and port on which the coordinator itself serves NATS.
 	Listen string `key:"listen"`
 	// How many workers to wait for before the first pass.

@@ -20,9 +20,9 @@ type Scale struct {
 	// Scaled points per unit of θ. Setting it adds `_scaled` columns.
 	Slope float64 `key:"slope" range:"(0,)"`
 	// The lowest scaled score.
-	Min float64 `key:"min" default:"-.inf"`
+	Min float64 `key:"min" default:"-Inf"`
 	// The highest scaled score.
-	Max float64 `key:"max" default:".inf"`
+	Max float64 `key:"max" default:"+Inf"`
 	// Scaled scores are rounded to a multiple of this.
 	Round float64 `key:"round" range:"(0,)"`
 }
