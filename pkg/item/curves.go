@@ -1,0 +1,106 @@
+package item
+
+import "slices"
+
+// Nodes are the points at which curves are wanted: each ability, with as many
+// guessing levels as Guessing has per ability.
+type Nodes struct {
+	Abilities []float64
+	Guessing  []float64 // ϑ of node k·levels + l; nil where no item needs it
+}
+
+// Curves are an item's probabilities at many nodes, with their derivatives in its
+// coefficients. An item that ignores ϑ has one node per ability.
+type Curves struct {
+	P      [][]float64   // [category][node]
+	Scores [][][]float64 // ∂ log P / ∂ coefficient: [category][coefficient][node]
+
+	nodes  Nodes
+	levels int
+}
+
+// NewCurves returns room for the curves of items with this model and number of
+// categories. [Item.Curves] fills it.
+func (it Item) NewCurves(nodes Nodes) *Curves {
+	c := &Curves{nodes: nodes, levels: 1, P: make([][]float64, it.Categories), Scores: make([][][]float64, it.Categories)}
+	if it.Model.Traits().PersonalGuessing {
+		c.levels = len(nodes.Guessing) / len(nodes.Abilities)
+	}
+	width, size := len(nodes.Abilities)*c.levels, len(it.Coefficients)
+	values, rows := make([]float64, it.Categories*(1+size)*width), make([][]float64, it.Categories*(1+size))
+	for n := range rows {
+		rows[n] = values[n*width:][:width:width]
+	}
+	for x := range c.P {
+		own := rows[x*(1+size):][:1+size]
+		c.P[x], c.Scores[x] = own[0], own[1:]
+	}
+	return c
+}
+
+// Levels returns the number of nodes per ability.
+func (c *Curves) Levels() int { return c.levels }
+
+// Curves fills out with the item's probabilities and scores.
+func (it Item) Curves(out *Curves) {
+	it.Model.curves(it.Coefficients, out)
+	slopes, steps := len(it.Slopes()), len(it.Intercepts())
+	for _, scores := range out.Scores {
+		// z = slope·θ + intercept, so a slope's score is θ times those of its intercepts.
+		for s, slope := range scores[:slopes] {
+			intercepts := scores[slopes+s:][:steps/slopes]
+			copy(slope, intercepts[0])
+			for _, intercept := range intercepts[1:] {
+				for n, score := range intercept {
+					slope[n] += score
+				}
+			}
+			out.timesAbility(slope)
+		}
+	}
+}
+
+func (c *Curves) timesAbility(row []float64) {
+	if c.levels == 1 {
+		for k, theta := range c.nodes.Abilities {
+			row[k] *= theta
+		}
+		return
+	}
+	for k, theta := range c.nodes.Abilities {
+		for n := k * c.levels; n < (k+1)*c.levels; n++ {
+			row[n] *= theta
+		}
+	}
+}
+
+// Probabilities returns the chance of each category at one point.
+func (it Item) Probabilities(theta, guessing float64) []float64 {
+	curves := it.NewCurves(Nodes{Abilities: []float64{theta}, Guessing: []float64{guessing}})
+	it.Model.curves(it.Coefficients, curves)
+	probabilities := make([]float64, it.Categories)
+	for x, row := range curves.P {
+		probabilities[x] = row[0]
+	}
+	return probabilities
+}
+
+// tiny keeps a quotient finite where a probability has underflowed.
+const tiny = 1e-300
+
+// Room reuses memory while the curves of many items are visited, on one set of
+// nodes. The zero Room is ready; it serves one goroutine.
+type Room struct {
+	curves []*Curves
+	kinds  []Item
+}
+
+// Curves returns the item's curves, which hold until the next call.
+func (r *Room) Curves(it Item, nodes Nodes) *Curves {
+	at := slices.IndexFunc(r.kinds, func(kind Item) bool { return kind.Model == it.Model && kind.Categories == it.Categories })
+	if at < 0 {
+		at, r.kinds, r.curves = len(r.kinds), append(r.kinds, it), append(r.curves, it.NewCurves(nodes))
+	}
+	it.Curves(r.curves[at])
+	return r.curves[at]
+}

@@ -1,0 +1,48 @@
+package item
+
+import "math"
+
+// threePL is P = c + (1 − c) L(z), eq. 11 of Samejima (1998): personal guessing,
+// with a level that belongs to the item.
+type threePL struct{}
+
+var lowerAsymptote = &Shape{
+	Name: "c", Range: "at least 0 and below 1",
+	unbound: logit, rebound: expit,
+	derivative: func(c float64) float64 { return c * (1 - c) },
+	contains:   func(c float64) bool { return c >= 0 && c < 1 },
+}
+
+func (threePL) Traits() Traits {
+	return Traits{Name: "3pl", Logistic: true, Multimodal: true, Shape: lowerAsymptote}
+}
+
+func (threePL) curves(coefficients []float64, out *Curves) {
+	c := expit(coefficients[2])
+	for k, theta := range out.nodes.Abilities {
+		knows, lacks, _ := logistic{}.at(coefficients[0]*theta + coefficients[1])
+		wrong, right, rightScore := guessed(knows, lacks, c)
+		out.P[0][k], out.Scores[0][1][k], out.Scores[0][2][k] = wrong, -knows, -c
+		out.P[1][k], out.Scores[1][1][k], out.Scores[1][2][k] = right, rightScore, c*wrong/(right+tiny)
+	}
+}
+
+func (threePL) logCurves(coefficients []float64, theta, _ float64, out []Jet) {
+	personalGuessing{}.logCurves(coefficients, theta, expit(coefficients[2]), out)
+}
+
+func (threePL) start(coefficients, shares []float64, guessing float64) {
+	c := max(min(guessing, 0.8*shares[1]), 0.01)
+	personalGuessing{}.start(coefficients, shares, c)
+	coefficients[2] = logit(c)
+}
+
+// CriticalAbility returns θ_g = b + ln(c)/(2Da), below which a right answer to a
+// 3PL item breaks the unique maximum condition (Samejima 1998, II.2). It reports
+// false for the other models, and where c is 0 or a is not positive.
+func (it Item) CriticalAbility() (float64, bool) {
+	if it.Model != ThreePL || !(it.Coefficients[0] > 0) || math.IsInf(it.Coefficients[2], -1) {
+		return 0, false
+	}
+	return (math.Log(expit(it.Coefficients[2]))/2 - it.Coefficients[1]) / it.Coefficients[0], true
+}
