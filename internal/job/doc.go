@@ -13,3 +13,5 @@
 //
 // Run go generate after changing one.
 package job
+
+//go:generate go test -run TestManualAndSchemaAreCurrent . -update
