@@ -1,0 +1,59 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/thetagrid/thetagrid/internal/report"
+	"github.com/thetagrid/thetagrid/internal/run"
+	"github.com/thetagrid/thetagrid/pkg/problem"
+)
+
+// commands are listed in --help in this order.
+var commands = []run.Command{}
+
+const exitCodes = `Exit codes:
+  0  done
+  1  a failure worth a retry, such as the network or the disk
+  3  not converged; the results are written, and say so
+  4  the job or the data is wrong; an earlier result stays as it was`
+
+func exitCode(err error) int {
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, run.ErrNotConverged):
+		return 3
+	case problem.Is(err):
+		return 4
+	default:
+		return 1
+	}
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	os.Exit(execute(ctx, os.Args[1:], os.Stdout, os.Stderr))
+}
+
+func execute(ctx context.Context, arguments []string, stdout, stderr io.Writer) int {
+	var line commandLine
+	root := line.root(stdout, stderr)
+	root.SetArgs(arguments)
+	chosen, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return 0
+	case !line.understood:
+		err = problem.New(err.Error(), "see "+chosen.CommandPath()+" --help")
+	case errors.Is(err, context.Canceled) && ctx.Err() != nil:
+		err = errors.New("stopped by a signal; start the same job again to carry on")
+	}
+	report.NewProgress(stderr, line.json()).Fail(err)
+	return exitCode(err)
+}
