@@ -1,0 +1,96 @@
+// Command _gen writes the AVX2 and AVX-512 kernels of package simd. Each kernel is
+// described once, for vectors of either width; plain.go says what it computes.
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// unit is the number of values by which every row is measured: one cache line.
+const unit = 8
+
+// An isa is a vector instruction set.
+type isa struct {
+	suffix   string
+	lanes    int
+	maxUnits int // how many units of a row fit in registers
+	vector   func() reg.VecVirtual
+}
+
+func main() {
+	ConstraintExpr("!noasm")
+	for _, set := range []isa{{"AVX2", 4, 6, YMM}, {"AVX512", 8, 12, ZMM}} {
+		set.gather()
+		set.scatter()
+		set.peaks()
+		set.exponentiate()
+		set.log()
+		set.mulAdd()
+	}
+	Generate()
+}
+
+func (s isa) function(name, signature string) {
+	TEXT(name+s.suffix, NOSPLIT, signature)
+	Pragma("noescape")
+}
+
+func finish() {
+	Label("done")
+	VZEROUPPER()
+	RET()
+}
+
+func integer(name string) reg.Register { return Load(Param(name), GP64()) }
+
+// at addresses the v-th vector from base.
+func (s isa) at(base reg.Register, v int) Mem { return Mem{Base: base, Disp: v * s.lanes * 8} }
+
+func (s isa) zero() reg.VecVirtual {
+	v := s.vector()
+	VXORPD(v, v, v)
+	return v
+}
+
+func (s isa) broadcast(from Mem) reg.VecVirtual {
+	v := s.vector()
+	VBROADCASTSD(from, v)
+	return v
+}
+
+// reduce folds all lanes of v into the first lane of the result.
+func (s isa) reduce(v reg.VecVirtual, fold func(...Op)) reg.Register {
+	other := s.vector()
+	if s.lanes == 8 {
+		VEXTRACTF64X4(Imm(1), v, other.AsY())
+		fold(other.AsY(), v.AsY(), v.AsY())
+		VEXTRACTF64X2(Imm(1), v.AsY(), other.AsX())
+	} else {
+		VEXTRACTF128(Imm(1), v.AsY(), other.AsX())
+	}
+	fold(other.AsX(), v.AsX(), v.AsX())
+	VPERMILPD(Imm(1), v.AsX(), other.AsX())
+	fold(other.AsX(), v.AsX(), v.AsX())
+	return v.AsX()
+}
+
+// repeat runs body count times, at least once, and uses count up.
+func repeat(label string, count reg.Register, body func()) {
+	Label(label)
+	body()
+	DECQ(count)
+	JNZ(LabelRef(label))
+}
+
+// alongRow runs body with the address of each vector in a row of so many bytes.
+func (s isa) alongRow(label string, row, bytes reg.Register, body func(at Mem)) {
+	offset := GP64()
+	XORQ(offset, offset)
+	Label(label)
+	body(Mem{Base: row, Index: offset, Scale: 1})
+	ADDQ(Imm(uint64(8*s.lanes)), offset)
+	CMPQ(offset, bytes)
+	JB(LabelRef(label))
+}

@@ -1,0 +1,122 @@
+package main
+
+import (
+	"fmt"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+const listsSignature = "table, block *float64, rows *uint16, starts *uint32, lists, stride, units int"
+
+// A listStep is the work on one list, for a fixed number of vectors.
+type listStep struct {
+	before func(block reg.Register) []reg.VecVirtual
+	onRow  func(held []reg.VecVirtual, row reg.Register)
+	after  func(held []reg.VecVirtual, block reg.Register)
+}
+
+// overLists writes one loop for each width, so that a list's vectors stay in registers.
+func (s isa) overLists(step func(vectors int) listStep) {
+	table, block, rows, starts := integer("table"), integer("block"), integer("rows"), integer("starts")
+	lists, stride, units := integer("lists"), integer("stride"), integer("units")
+	for width := 1; width <= s.maxUnits; width++ {
+		name := func(part string) string { return fmt.Sprintf("%s%d", part, width) }
+		work := step(width * unit / s.lanes)
+		CMPQ(units, Imm(uint64(width)))
+		JNE(LabelRef(name("wider")))
+		repeat(name("list"), lists, func() {
+			next, end, row := GP64(), GP64(), GP64()
+			MOVL(Mem{Base: starts}, next.As32())
+			MOVL(Mem{Base: starts, Disp: 4}, end.As32())
+			held := work.before(block)
+			Label(name("row"))
+			MOVWQZX(Mem{Base: rows, Index: next, Scale: 2}, row)
+			IMULQ(stride, row)
+			ADDQ(table, row)
+			work.onRow(held, row)
+			INCQ(next)
+			CMPQ(next, end)
+			JB(LabelRef(name("row")))
+			work.after(held, block)
+			ADDQ(stride, block)
+			ADDQ(Imm(4), starts)
+		})
+		JMP(LabelRef("done"))
+		Label(name("wider"))
+	}
+	finish()
+}
+
+func (s isa) gather() {
+	s.function("gather", "func("+listsSignature+")")
+	s.overLists(func(vectors int) listStep {
+		return listStep{
+			before: func(reg.Register) (sums []reg.VecVirtual) {
+				for range vectors {
+					sums = append(sums, s.zero())
+				}
+				return sums
+			},
+			onRow: func(sums []reg.VecVirtual, row reg.Register) {
+				for v, sum := range sums {
+					VADDPD(s.at(row, v), sum, sum)
+				}
+			},
+			after: func(sums []reg.VecVirtual, block reg.Register) {
+				for v, sum := range sums {
+					VMOVUPD(sum, s.at(block, v))
+				}
+			},
+		}
+	})
+}
+
+func (s isa) scatter() {
+	s.function("scatter", "func("+listsSignature+", scales *float64)")
+	scales := integer("scales")
+	s.overLists(func(vectors int) listStep {
+		return listStep{
+			before: func(block reg.Register) (terms []reg.VecVirtual) {
+				scale := s.broadcast(Mem{Base: scales})
+				for v := range vectors {
+					terms = append(terms, s.vector())
+					VMULPD(s.at(block, v), scale, terms[v])
+				}
+				return terms
+			},
+			onRow: func(terms []reg.VecVirtual, row reg.Register) {
+				for v, term := range terms {
+					sum := s.vector()
+					VADDPD(s.at(row, v), term, sum)
+					VMOVUPD(sum, s.at(row, v))
+				}
+			},
+			after: func([]reg.VecVirtual, reg.Register) { ADDQ(Imm(8), scales) },
+		}
+	})
+}
+
+func (s isa) peaks() {
+	s.function("peaks", "func(block, tops, envelope *float64, rows, stride int)")
+	block, tops, envelope, rows, stride := integer("block"), integer("tops"), integer("envelope"), integer("rows"), integer("stride")
+	repeat("row", rows, func() {
+		top := s.vector()
+		VMOVUPD(Mem{Base: block}, top)
+		s.alongRow("highest", block, stride, func(at Mem) { VMAXPD(at, top, top) })
+		highest := s.reduce(top, VMAXPD)
+		VMOVSD(highest, Mem{Base: tops})
+		VBROADCASTSD(highest, top)
+		s.alongRow("envelope", block, stride, func(at Mem) {
+			value, bound := s.vector(), Mem{Base: envelope, Index: at.Index, Scale: 1}
+			VMOVUPD(at, value)
+			VSUBPD(top, value, value)
+			VMAXPD(bound, value, value)
+			VMOVUPD(value, bound)
+		})
+		ADDQ(stride, block)
+		ADDQ(Imm(8), tops)
+	})
+	finish()
+}

@@ -1,0 +1,77 @@
+package simd
+
+// kernels is one form of every loop.
+type kernels interface {
+	name() string
+	gather(block, table Table, lists Lists, span Span)
+	scatter(table, block Table, scales []float64, lists Lists, span Span)
+	peaks(block Table, tops, envelope []float64)
+	exponentiate(block Table, tops, sums []float64, span Span)
+	log(logs, values []float64)
+	mulAdd(sum, left, right Table, rows, columns Span)
+}
+
+var chosen = available()[0]
+
+// Name says which kernels are in use: "avx512", "avx2" or "go".
+func Name() string { return chosen.name() }
+
+// Gather sets row n of block to the sum of the table's rows in list n.
+func Gather(block, table Table, lists Lists, span Span) {
+	if fit(block, table, lists, span) {
+		chosen.gather(block, table, lists, span)
+	}
+}
+
+// Scatter adds row n of block, times scales[n], to each of the table's rows in list n.
+func Scatter(table, block Table, scales []float64, lists Lists, span Span) {
+	if fit(block, table, lists, span) {
+		chosen.scatter(table, block, scales[:lists.Len()], lists, span)
+	}
+}
+
+// Peaks sets tops to the highest value of each row, and raises envelope to each
+// row less its top.
+func Peaks(block Table, tops, envelope []float64) {
+	if block.holds(block.Whole()) {
+		chosen.peaks(block, tops[:block.Len()], envelope[:block.Stride])
+	}
+}
+
+// Exponentiate replaces each value by exp(value − its row's top), which must not
+// exceed 1, and sets sums to the rows' totals. Nothing comes out below exp(−300),
+// so that later products are never subnormal, and slow.
+func Exponentiate(block Table, tops, sums []float64, span Span) {
+	if block.holds(span) {
+		chosen.exponentiate(block, tops[:block.Len()], sums[:block.Len()], span)
+	}
+}
+
+// Log sets logs to the logarithms of values, none of which counts as less than 1e-300.
+func Log(logs, values []float64) { chosen.log(logs[:len(values)], values) }
+
+// MulAdd adds leftᵀ·right to the given rows and columns of sum.
+func MulAdd(sum, left, right Table, rows, columns Span) {
+	if !left.holds(rows) || !right.holds(columns) || !sum.holds(columns) {
+		return
+	}
+	if left.Len() != right.Len() || rows.High > sum.Len() {
+		panic("simd: the factors do not fit")
+	}
+	chosen.mulAdd(sum, left, right, rows, columns)
+}
+
+// fit makes the checks that assembly does not, and reports whether there is any work.
+func fit(block, table Table, lists Lists, span Span) bool {
+	if block.Stride != table.Stride || len(block.Values) < lists.Len()*block.Stride || len(table.Values) < lists.reach*table.Stride {
+		panic("simd: the lists do not fit the tables")
+	}
+	return lists.Len() > 0 && block.holds(span)
+}
+
+func (t Table) holds(span Span) bool {
+	if span.Low < 0 || span.High > t.Stride || (span.Low|span.High|t.Stride)%Unit != 0 {
+		panic("simd: the span does not fit the table")
+	}
+	return span.Low < span.High && len(t.Values) >= t.Stride
+}

@@ -1,0 +1,110 @@
+package simd
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+func randomTable(random *rand.Rand, rows, width int) Table {
+	table := NewTable(rows, width)
+	for n := range table.Values {
+		table.Values[n] = -40 * random.Float64()
+	}
+	return table
+}
+
+func randomLists(random *rand.Rand, lists, rows int) Lists {
+	members, starts := []uint16{}, []uint32{0}
+	for range lists {
+		for range 1 + random.IntN(9) {
+			members = append(members, uint16(random.IntN(rows)))
+		}
+		starts = append(starts, uint32(len(members)))
+	}
+	return NewLists(members, starts)
+}
+
+// matchesPlain runs a kernel on the same random input in every form that this
+// processor has, at every width. Whole tables are compared, so a write outside
+// the span shows too.
+func matchesPlain(t *testing.T, tolerance float64, run func(k kernels, random *rand.Rand, width int, span Span) []float64) {
+	t.Helper()
+	for _, form := range available() {
+		t.Run(form.name(), func(t *testing.T) {
+			for units := 1; units <= 27; units++ {
+				span := Span{Low: units % 3 * Unit, High: (units%3 + units) * Unit}
+				width := span.High + units%2*Unit
+				got := run(form, rand.New(rand.NewPCG(1, uint64(units))), width, span)
+				for n, want := range run(plain{}, rand.New(rand.NewPCG(1, uint64(units))), width, span) {
+					if !(math.Abs(got[n]-want) <= tolerance*math.Abs(want)) {
+						t.Fatalf("%d units, value %d: got %.17g, want %.17g", units, n, got[n], want)
+					}
+				}
+			}
+		})
+	}
+}
+
+func TestGatherMatchesPlain(t *testing.T) {
+	matchesPlain(t, 0, func(k kernels, random *rand.Rand, width int, span Span) []float64 {
+		block := randomTable(random, 8, width)
+		k.gather(block, randomTable(random, 20, width), randomLists(random, 9, 20).Slice(2, 9), span)
+		return block.Values
+	})
+}
+
+func TestScatterMatchesPlain(t *testing.T) {
+	matchesPlain(t, 1e-15, func(k kernels, random *rand.Rand, width int, span Span) []float64 {
+		table := randomTable(random, 21, width)
+		k.scatter(table, randomTable(random, 3, width), []float64{0.3, 1, 7}, randomLists(random, 3, 20), span)
+		return table.Values
+	})
+}
+
+func TestPeaksMatchesPlain(t *testing.T) {
+	matchesPlain(t, 0, func(k kernels, random *rand.Rand, width int, _ Span) []float64 {
+		tops, envelope := make([]float64, 6), randomTable(random, 2, width).Values
+		k.peaks(randomTable(random, 5, width), tops[:5], envelope[:width])
+		return append(tops, envelope...)
+	})
+}
+
+func TestExponentiateMatchesPlain(t *testing.T) {
+	matchesPlain(t, 3e-14, func(k kernels, random *rand.Rand, width int, span Span) []float64 {
+		block, sums := randomTable(random, 4, width), make([]float64, 4)
+		block.Values[span.Low], block.Values[span.Low+1], block.Values[span.Low+2] = 0, -1e300, -299
+		k.exponentiate(block.Rows(0, 3), []float64{0, 2, 100}, sums[:3], span)
+		return append(sums, block.Values...)
+	})
+}
+
+func TestLogMatchesPlain(t *testing.T) {
+	matchesPlain(t, 1e-15, func(k kernels, random *rand.Rand, width int, _ Span) []float64 {
+		values := []float64{0, 1, 1 - 1e-12, 1e-310, math.Sqrt2 / 2, 0.5, 1e200}
+		for range width - random.IntN(Unit) {
+			values = append(values, math.Pow(random.Float64(), 50*random.Float64()))
+		}
+		logs := slices.Repeat([]float64{7}, len(values)+Unit)
+		k.log(logs[:len(values)], values)
+		return logs
+	})
+}
+
+func TestMulAddMatchesPlain(t *testing.T) {
+	matchesPlain(t, 1e-12, func(k kernels, random *rand.Rand, width int, span Span) []float64 {
+		sum, depth := NewTable(32, width), 1+random.IntN(9)
+		k.mulAdd(sum, randomTable(random, depth, 32), randomTable(random, depth, width+Unit), Span{Low: 8, High: 24}, span)
+		return sum.Values
+	})
+}
+
+func TestListsBeyondTheTableAreRefused(t *testing.T) {
+	defer func() {
+		if recover() == nil {
+			t.Error("Gather read past the table")
+		}
+	}()
+	Gather(NewTable(1, 8), NewTable(3, 8), NewLists([]uint16{3}, []uint32{0, 1}), Span{High: 8})
+}

@@ -1,0 +1,92 @@
+package simd
+
+import "math"
+
+// plain is the definition of every kernel, and what other processors run. Its
+// loops take a unit at a time, which keeps sums in registers and drops bounds checks.
+type plain struct{}
+
+func (plain) name() string { return "go" }
+
+func unitAt(values []float64, at int) *[Unit]float64 { return (*[Unit]float64)(values[at : at+Unit]) }
+
+func (plain) gather(block, table Table, lists Lists, span Span) {
+	for n := range lists.Len() {
+		rows := lists.At(n)
+		for k := span.Low; k < span.High; k += Unit {
+			var a, b, c, d, e, f, g, h float64
+			for _, row := range rows {
+				u := unitAt(table.Values, int(row)*table.Stride+k)
+				a, b, c, d, e, f, g, h = a+u[0], b+u[1], c+u[2], d+u[3], e+u[4], f+u[5], g+u[6], h+u[7]
+			}
+			u := unitAt(block.Values, n*block.Stride+k)
+			u[0], u[1], u[2], u[3], u[4], u[5], u[6], u[7] = a, b, c, d, e, f, g, h
+		}
+	}
+}
+
+func (plain) scatter(table, block Table, scales []float64, lists Lists, span Span) {
+	for n, s := range scales {
+		rows := lists.At(n)
+		for k := span.Low; k < span.High; k += Unit {
+			u := unitAt(block.Values, n*block.Stride+k)
+			a, b, c, d, e, f, g, h := s*u[0], s*u[1], s*u[2], s*u[3], s*u[4], s*u[5], s*u[6], s*u[7]
+			for _, row := range rows {
+				u := unitAt(table.Values, int(row)*table.Stride+k)
+				u[0], u[1], u[2], u[3] = u[0]+a, u[1]+b, u[2]+c, u[3]+d
+				u[4], u[5], u[6], u[7] = u[4]+e, u[5]+f, u[6]+g, u[7]+h
+			}
+		}
+	}
+}
+
+func (plain) peaks(block Table, tops, envelope []float64) {
+	for n := range tops {
+		row := block.Row(n)[:len(envelope)]
+		top := row[0]
+		for _, value := range row {
+			if value > top { // quicker than max, which must heed NaN
+				top = value
+			}
+		}
+		tops[n] = top
+		for k, value := range row {
+			if value-top > envelope[k] {
+				envelope[k] = value - top
+			}
+		}
+	}
+}
+
+func (plain) exponentiate(block Table, tops, sums []float64, span Span) {
+	for n, top := range tops {
+		row, sum := block.Row(n)[span.Low:span.High], 0.0
+		for k, value := range row {
+			row[k] = math.Exp(max(value-top, -300))
+			sum += row[k]
+		}
+		sums[n] = sum
+	}
+}
+
+func (plain) log(logs, values []float64) {
+	for k, value := range values {
+		logs[k] = math.Log(max(value, 1e-300))
+	}
+}
+
+func (plain) mulAdd(sum, left, right Table, rows, columns Span) {
+	depth := left.Len()
+	for r := rows.Low; r < rows.High; r++ {
+		for k := columns.Low; k < columns.High; k += Unit {
+			var a, b, c, d, e, f, g, h float64
+			for n := range depth {
+				s, u := left.Values[n*left.Stride+r], unitAt(right.Values, n*right.Stride+k)
+				a, b, c, d, e, f, g, h = a+s*u[0], b+s*u[1], c+s*u[2], d+s*u[3], e+s*u[4], f+s*u[5], g+s*u[6], h+s*u[7]
+			}
+			u := unitAt(sum.Values, r*sum.Stride+k)
+			u[0], u[1], u[2], u[3] = u[0]+a, u[1]+b, u[2]+c, u[3]+d
+			u[4], u[5], u[6], u[7] = u[4]+e, u[5]+f, u[6]+g, u[7]+h
+		}
+	}
+}

@@ -1,0 +1,70 @@
+//go:build !noasm
+
+package simd
+
+import "golang.org/x/sys/cpu"
+
+// available lists the kernels that this processor runs, the fastest first.
+func available() []kernels {
+	var sets []kernels
+	if cpu.X86.HasAVX2 && cpu.X86.HasFMA {
+		if cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL {
+			sets = append(sets, &vector{"avx512", 8, 12, gatherAVX512, scatterAVX512, peaksAVX512, exponentiateAVX512, logAVX512, mulAddAVX512})
+		}
+		sets = append(sets, &vector{"avx2", 4, 6, gatherAVX2, scatterAVX2, peaksAVX2, exponentiateAVX2, logAVX2, mulAddAVX2})
+	}
+	return append(sets, plain{})
+}
+
+// vector calls the assembly of one instruction set. Strides are in bytes there.
+type vector struct {
+	label    string
+	lanes    int
+	maxUnits int // the widest span that gather and scatter hold in registers
+
+	gatherUnits      func(table, block *float64, rows *uint16, starts *uint32, lists, stride, units int)
+	scatterUnits     func(table, block *float64, rows *uint16, starts *uint32, lists, stride, units int, scales *float64)
+	peakRows         func(block, tops, envelope *float64, rows, stride int)
+	exponentiateRows func(block, tops, sums *float64, rows, stride, bytes int)
+	logUnits         func(logs, values *float64, bytes int)
+	mulAddTiles      func(sum, left, right *float64, depth, units, sumStride, leftStride, rightStride int)
+}
+
+func (v *vector) name() string { return v.label }
+
+func (v *vector) gather(block, table Table, lists Lists, span Span) {
+	for k := span.Low; k < span.High; k += v.maxUnits * Unit {
+		units := min(v.maxUnits, (span.High-k)/Unit)
+		v.gatherUnits(&table.Values[k], &block.Values[k], &lists.rows[0], &lists.starts[0], lists.Len(), 8*table.Stride, units)
+	}
+}
+
+func (v *vector) scatter(table, block Table, scales []float64, lists Lists, span Span) {
+	for k := span.Low; k < span.High; k += v.maxUnits * Unit {
+		units := min(v.maxUnits, (span.High-k)/Unit)
+		v.scatterUnits(&table.Values[k], &block.Values[k], &lists.rows[0], &lists.starts[0], lists.Len(), 8*table.Stride, units, &scales[0])
+	}
+}
+
+func (v *vector) peaks(block Table, tops, envelope []float64) {
+	v.peakRows(&block.Values[0], &tops[0], &envelope[0], len(tops), 8*block.Stride)
+}
+
+func (v *vector) exponentiate(block Table, tops, sums []float64, span Span) {
+	v.exponentiateRows(&block.Values[span.Low], &tops[0], &sums[0], len(tops), 8*block.Stride, 8*(span.High-span.Low))
+}
+
+func (v *vector) log(logs, values []float64) {
+	whole := len(values) / Unit * Unit
+	if whole > 0 {
+		v.logUnits(&logs[0], &values[0], 8*whole)
+	}
+	plain{}.log(logs[whole:], values[whole:])
+}
+
+func (v *vector) mulAdd(sum, left, right Table, rows, columns Span) {
+	for r := rows.Low; r < rows.High; r += v.lanes {
+		v.mulAddTiles(&sum.Row(r)[columns.Low], &left.Values[r], &right.Values[columns.Low],
+			left.Len(), (columns.High-columns.Low)/Unit, 8*sum.Stride, 8*left.Stride, 8*right.Stride)
+	}
+}

@@ -1,0 +1,120 @@
+package estep
+
+import (
+	"encoding/binary"
+
+	"github.com/thetagrid/thetagrid/pkg/answer"
+)
+
+const (
+	// maxBundleBits makes a bundle's answers fit in a byte.
+	maxBundleBits = 8
+	// usualTableRows bounds a shard's table, and with it a thread's memory,
+	// unless single items already need more.
+	usualTableRows = 8192
+)
+
+// A bundle is a few items of one block. Their answers are the digits of one key,
+// and a pass tabulates each key's log-likelihood once for the whole shard.
+type bundle struct {
+	*block
+	columns []*answer.Column
+	span    int // the number of possible keys
+}
+
+// planBundles cuts the blocks into the largest bundles that are worth their tables.
+func planBundles(blocks []*block, layout Layout) []bundle {
+	for bits := maxBundleBits; ; bits-- {
+		var bundles []bundle
+		rows := 0
+		for _, b := range blocks {
+			bundles = append(bundles, b.cut(min(bits, worthwhileBits(b.size)), layout)...)
+		}
+		for _, b := range bundles {
+			rows += b.span
+		}
+		if rows <= usualTableRows || bits == 0 {
+			return bundles
+		}
+	}
+}
+
+// worthwhileBits minimises the work per item, size/bits for the examinees and
+// 2^bits for the table.
+func worthwhileBits(size int) int {
+	bits := 1
+	for bits < maxBundleBits && size/(bits*(bits+1)) > 1<<bits {
+		bits++
+	}
+	return bits
+}
+
+// cut makes as few bundles as the bits allow, and those as small as can be.
+func (b *block) cut(bits int, layout Layout) []bundle {
+	fill := func(limit int) (bundles []bundle) {
+		for c, column := range b.columns {
+			digits := radix(column, b.size, layout)
+			if len(bundles) == 0 || bundles[len(bundles)-1].span*digits > limit {
+				bundles = append(bundles, bundle{block: b, columns: b.columns[c:c], span: 1})
+			}
+			last := &bundles[len(bundles)-1]
+			last.columns, last.span = last.columns[:len(last.columns)+1], last.span*digits
+		}
+		return bundles
+	}
+	bundles := fill(1 << bits)
+	for ; bits > 1 && len(b.columns) > 1 && len(fill(1<<(bits-1))) == len(bundles); bits-- {
+		bundles = fill(1 << (bits - 1))
+	}
+	return bundles
+}
+
+// fillKeys writes the key of each of the block's examinees into keys, which are
+// zero. spread is a zero byte for each examinee of the shard, and is left so.
+func (b bundle) fillKeys(keys, spread []uint8, layout Layout) {
+	place, holes := 1, false
+	for _, column := range b.columns {
+		if len(column.Categories) == b.size {
+			addMultiple(keys, column.Categories, uint8(place))
+		} else {
+			holes = true
+			for n, j := range column.Rows {
+				spread[j] += (column.Categories[n] + 1) * uint8(place)
+			}
+		}
+		place *= radix(column, b.size, layout)
+	}
+	if holes && b.rows == nil {
+		addMultiple(keys, spread, 1)
+		clear(spread)
+	} else if holes {
+		for n, j := range b.rows {
+			keys[n], spread[j] = keys[n]+spread[j], 0
+		}
+	}
+}
+
+// addMultiple adds factor·digits to keys, eight at a time: no sum leaves its byte.
+func addMultiple(keys, digits []uint8, factor uint8) {
+	for len(keys) >= 8 && len(digits) >= 8 {
+		binary.LittleEndian.PutUint64(keys, binary.LittleEndian.Uint64(keys)+binary.LittleEndian.Uint64(digits)*uint64(factor))
+		keys, digits = keys[8:], digits[8:]
+	}
+	for n, digit := range digits {
+		keys[n] += digit * factor
+	}
+}
+
+// cells appends the cells that a key stands for, and returns the sum of their
+// categories and the most that it could be.
+func (b bundle) cells(cells []uint16, key int, layout Layout) (_ []uint16, score, most int) {
+	for _, column := range b.columns {
+		digits, categories := radix(column, b.size, layout), layout.categories(column.Item)
+		if category := key%digits - (digits - categories); category >= 0 {
+			cells = append(cells, uint16(layout.Cell(column.Item, category)))
+			score, most = score+category, most+categories-1
+		}
+		key /= digits
+	}
+	return cells, score, most
+}

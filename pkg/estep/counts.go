@@ -1,0 +1,72 @@
+package estep
+
+import (
+	"math"
+	"slices"
+
+	"github.com/thetagrid/thetagrid/internal/simd"
+	"github.com/thetagrid/thetagrid/pkg/fixed"
+)
+
+// Counts are the sums of an E-step. The zero Counts are those of no examinee.
+type Counts struct {
+	Cells fixed.Sums // for each cell and node, the expected number of examinees
+	Fit   fixed.Sums // one total: the marginal log-likelihood
+}
+
+// Merge adds the counts of other shards. Their order does not change one bit.
+func (c *Counts) Merge(other Counts) {
+	c.Cells.Merge(other.Cells)
+	c.Fit.Merge(other.Fit)
+}
+
+// LogLikelihood returns eq. 6 of Christov and Tsvetkov.
+func (c Counts) LogLikelihood() float64 { return c.Fit.At(0) }
+
+// Split returns the counts by node: for each group, and for each category of each
+// item. For a binary item, r_ikl is items[i][1] and f_ikl is that plus items[i][0].
+func (c Counts) Split(request Request) (groups [][]float64, items [][][]float64) {
+	layout := request.Layout()
+	cells := slices.Collect(slices.Chunk(c.Cells.Floats(), request.Grid.Size()))
+	items = make([][][]float64, len(request.Items))
+	for i, it := range request.Items {
+		items[i] = cells[layout.Cell(i, 0):][:it.Categories]
+	}
+	return cells[:layout.Groups()], items
+}
+
+// Count returns the expected counts of one shard.
+func (t *Tables) Count(patterns *Patterns) Counts { return t.CountAndWalk(patterns, func(*Batch) {}) }
+
+// CountAndWalk is Count, with a visit to every posterior on the way.
+func (t *Tables) CountAndWalk(patterns *Patterns, visit func(*Batch)) Counts {
+	w := workspaces.Get().(*workspace)
+	defer workspaces.Put(w)
+	w.keyCounts.Reshape(patterns.keys.Len(), t.logs.Stride)
+	clear(w.keyCounts.Values)
+	scales, logs, logLikelihood := make([]float64, batchSize), make([]float64, batchSize), 0.0
+	patterns.sum(w, t.logs, t.posteriors(func(b *Batch) {
+		simd.Log(logs, b.sums[:b.Count])
+		subtotal := 0.0
+		for n, mass := range patterns.mass[b.First:][:b.Count] {
+			scales[n] = mass / b.sums[n]
+			subtotal += mass * (b.tops[n] + logs[n])
+		}
+		logLikelihood += subtotal
+		simd.Scatter(w.keyCounts, b.values, scales, patterns.rows.Slice(b.First, b.First+b.Count), b.span())
+		visit(b)
+	}))
+
+	w.cellCounts.Reshape(t.layout.Cells(), t.logs.Stride)
+	clear(w.cellCounts.Values)
+	simd.Scatter(w.cellCounts, w.keyCounts, slices.Repeat([]float64{1}, patterns.keys.Len()), patterns.keys, t.logs.Whole())
+	nodes := t.request.Grid.Size()
+	// No answer's log-probability is below that of 1e-300.
+	worstFit := t.request.Mass * float64(len(t.request.Items)+1) * -math.Log(1e-300)
+	counts := Counts{Cells: fixed.New(t.layout.Cells()*nodes, t.request.Mass), Fit: fixed.New(1, worstFit)}
+	for cell := range t.layout.Cells() {
+		counts.Cells.Add(cell*nodes, w.cellCounts.Row(cell)[:nodes]...)
+	}
+	counts.Fit.Add(0, logLikelihood)
+	return counts
+}

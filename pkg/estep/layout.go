@@ -1,0 +1,41 @@
+package estep
+
+import "github.com/thetagrid/thetagrid/pkg/item"
+
+// A Layout numbers the cells of a test: first one for each group, then one for
+// each category of each item. An examinee is a list of cells, and the tables of a
+// pass have a row for each cell.
+type Layout struct {
+	first []int // each item's first cell, and at the end the number of cells
+}
+
+// NewLayout returns the layout of a test with so many groups, and so many
+// categories in each item.
+func NewLayout(groups int, categories []int) Layout {
+	first := make([]int, len(categories)+1)
+	first[0] = groups
+	for i, count := range categories {
+		first[i+1] = first[i] + count
+	}
+	return Layout{first: first}
+}
+
+// LayoutOf returns the layout of these items, with so many groups.
+func LayoutOf(groups int, items []item.Item) Layout {
+	categories := make([]int, len(items))
+	for i, it := range items {
+		categories[i] = it.Categories
+	}
+	return NewLayout(groups, categories)
+}
+
+// Groups returns the number of groups. Group g has cell g.
+func (l Layout) Groups() int { return l.first[0] }
+
+// Cell returns the cell of an item's category.
+func (l Layout) Cell(item, category int) int { return l.first[item] + category }
+
+// Cells returns the number of cells.
+func (l Layout) Cells() int { return l.first[len(l.first)-1] }
+
+func (l Layout) categories(item int) int { return l.first[item+1] - l.first[item] }

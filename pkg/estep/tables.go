@@ -1,0 +1,69 @@
+package estep
+
+import (
+	"github.com/thetagrid/thetagrid/internal/simd"
+	"github.com/thetagrid/thetagrid/pkg/grid"
+	"github.com/thetagrid/thetagrid/pkg/item"
+)
+
+// A Request is all that a pass needs besides the answers.
+type Request struct {
+	Items       []item.Item
+	Populations []grid.Normal // by group
+	Grid        grid.Grid
+	Mass        float64 // the mass of all shards together, which bounds the sums
+}
+
+// Layout returns the layout with which shards must be packed for this request.
+func (r Request) Layout() Layout { return LayoutOf(len(r.Populations), r.Items) }
+
+// Tables hold, for each cell and node, the log of a group's prior or of a
+// category's probability. They serve many goroutines.
+type Tables struct {
+	request Request
+	layout  Layout
+	logs    simd.Table
+}
+
+// never is the log-prior of the padding after the last node.
+const never = -1e300
+
+// NewTables works out the tables of a pass.
+func NewTables(request Request) *Tables {
+	g, layout := request.Grid, request.Layout()
+	t := &Tables{request: request, layout: layout, logs: simd.NewTable(layout.Cells(), g.Size())}
+	levels := make([]float64, g.Size())
+	simd.Log(levels, g.GuessingWeights)
+	for group, population := range request.Populations {
+		row := t.logs.Row(group)
+		copy(row, g.LogWeights(population))
+		repeatOverLevels(row[:g.Size()], g.Levels)
+		for n := range row {
+			if n < len(levels) {
+				row[n] += levels[n]
+			} else {
+				row[n] = never
+			}
+		}
+	}
+	var room item.Room
+	for i, it := range request.Items {
+		curves := room.Curves(it, g.Nodes)
+		for x, p := range curves.P {
+			row := t.logs.Row(layout.Cell(i, x))[:g.Size()]
+			simd.Log(row, p)
+			repeatOverLevels(row, g.Levels/curves.Levels())
+		}
+	}
+	return t
+}
+
+// repeatOverLevels spreads the first values of row, each so many times, over all of it.
+func repeatOverLevels(row []float64, levels int) {
+	for k := len(row)/levels - 1; k >= 0 && levels > 1; k-- {
+		value := row[k]
+		for n := k * levels; n < (k+1)*levels; n++ {
+			row[n] = value
+		}
+	}
+}
