@@ -1,0 +1,19 @@
+package arrowio
+
+// The largest input that is read. docs/formats.md states these figures.
+const (
+	maxColumns   = 50_000
+	maxRows      = 1 << 36
+	maxLine      = 4 << 20  // bytes in a row of text
+	maxTableRows = 200_000  // of a table that is read whole
+	maxTableSize = 50 << 20 // its cells
+	maxText      = 1 << 30  // bytes in one column of one chunk
+
+	// A compressed file may grow to freeExpansion bytes, or by maxExpansion
+	// times. Booklet data, nearly all commas, grow about 100 times.
+	maxExpansion  = 500
+	freeExpansion = 64 << 20
+)
+
+// expansionLimit returns how large a compressed file of this size may grow.
+func expansionLimit(size int64) int64 { return max(freeExpansion, size*maxExpansion) }
