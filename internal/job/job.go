@@ -117,11 +117,11 @@ type Grid struct {
 		// How the ability nodes are placed. `auto` fits them to the test and checks them at the solution.
 		Rule string `key:"rule" default:"auto" oneof:"auto|gauss-hermite|even"`
 		// The number of ability nodes, for a rule other than `auto`.
-		Nodes int `key:"nodes" range:"[2,1001]"`
+		Nodes int `key:"nodes" range:"[2,4000]"`
 	} `key:"ability"`
 	Guessing struct {
 		// The number of guessing nodes. Unless set, it is fitted to the test.
-		Nodes int `key:"nodes" range:"[1,101]"`
+		Nodes int `key:"nodes" range:"[1,64]"`
 	} `key:"guessing"`
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/thetagrid/thetagrid/pkg/item"
 	"github.com/thetagrid/thetagrid/pkg/storage"
 )
 
@@ -54,6 +55,9 @@ func setText(field reflect.Value, k key, s setting) (wanted string) {
 
 // words returns the words that the key takes, or nil if it takes any text.
 func (k key) words() []string {
+	if k.is("model") {
+		return item.Names()
+	}
 	if words := k.Tag.Get("oneof"); words != "" {
 		return strings.Split(words, "|")
 	}
