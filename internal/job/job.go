@@ -1,5 +1,7 @@
 package job
 
+import "time"
+
 // A Job holds every setting of a run. A key without a default is zero unless
 // it was set. Paths are absolute or s3:// addresses.
 type Job struct {
@@ -20,8 +22,16 @@ type Job struct {
 	// Seeds every random draw. The same seed gives the same results.
 	Seed uint64 `key:"seed" default:"1"`
 	// The folder for the results.
-	Output string `key:"output" default:"results" is:"path"`
-	NATS   NATS   `key:"nats"`
+	Output  string `key:"output" default:"results" is:"path"`
+	NATS    NATS   `key:"nats"`
+	Monitor struct {
+		// The host and port on which to serve Prometheus metrics and health checks.
+		Listen string `key:"listen"`
+	} `key:"monitor"`
+	Log struct {
+		// The form of the messages on standard error.
+		Format string `key:"format" default:"text" oneof:"text|json"`
+	} `key:"log"`
 
 	// File is the job file, or empty if there is none.
 	File string
@@ -146,4 +156,22 @@ type NATS struct {
 	Listen string `key:"listen"`
 	// How many workers to wait for before the first pass.
 	Workers int `key:"workers" default:"1" range:"[1,)"`
+	// How long to wait for the server, or for workers, before giving up.
+	Wait time.Duration `key:"wait" default:"5m"`
+	// How long a worker may be silent before its shards go to the others.
+	Timeout time.Duration `key:"timeout" default:"10s"`
+	// The token that the server asks for. Best given as `THETAGRID_NATS_TOKEN`.
+	Token string `key:"token" is:"secret"`
+	// The user name that the server asks for.
+	User string `key:"user"`
+	// That user's password. Best given as `THETAGRID_NATS_PASSWORD`.
+	Password string `key:"password" is:"secret"`
+	// A NATS credentials file.
+	Credentials string `key:"credentials" is:"path"`
+	// For TLS: the certificate of the authority that signed the other side's.
+	CA string `key:"ca" is:"path"`
+	// For TLS: this side's certificate.
+	Cert string `key:"cert" is:"path"`
+	// For TLS: the private key of that certificate.
+	Key string `key:"key" is:"path"`
 }
