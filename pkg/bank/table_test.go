@@ -210,7 +210,6 @@ func TestItemsOfEveryModelReadBackExactly(t *testing.T) {
 	for i, row := range mustRead(t, written(t, table), bank.Defaults{}).Rows {
 		before, _ := table.Rows[i].Item()
 		after, ok := row.Item()
-		near := func(a, b float64) bool { return math.Abs(a-b) < 1e-6 }
 		if !ok || !slices.Equal(after.Coefficients, before.Coefficients) || !slices.EqualFunc(after.Coefficients, items[i].Coefficients, near) {
 			t.Errorf("%v reads back as %v", items[i], after)
 		}
