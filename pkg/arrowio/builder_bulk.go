@@ -1,9 +1,13 @@
 package arrowio
 
 import (
+	"encoding/binary"
 	"errors"
 	"math/bits"
 	"slices"
+	"sync"
+
+	"github.com/apache/arrow-go/v18/arrow/bitutil"
 )
 
 var errIndex = errors.New("a cell points outside its column's dictionary")
@@ -120,3 +124,90 @@ func translate(cells []uint8, codes *[256]uint8) (union uint8) {
 	}
 	return union
 }
+
+// A valueSet names some values of a list: one for each of the rows. They follow
+// one another from first on, unless the list also has a place for each null.
+type valueSet struct {
+	rowSet
+	count, from int
+	spaced      bool
+}
+
+func (v valueSet) index(n int) int {
+	if v.spaced {
+		return v.from + v.row(n) - v.first
+	}
+	return v.from + n
+}
+
+// addValues takes cells that are values in a list.
+func (b *builder) addValues(list entries, set valueSet) {
+	numbers, ok := list.(*typed)
+	if !ok || b.form != AsCodes || numbers.Width > 8 || bits.OnesCount(uint(numbers.Width)) != 1 {
+		for n := range set.count {
+			b.add(set.row(n), list.text(set.index(n), &b.scratch))
+		}
+		return
+	}
+	// Answers are a few numbers over and over, so each is spelled about once.
+	var seen [256]struct {
+		raw          uint64
+		code         uint8
+		known, empty bool
+	}
+	for n := range set.count {
+		raw := unsigned(numbers.At(set.index(n)))
+		last := &seen[raw*0x9e3779b97f4a7c15>>56]
+		if !last.known || last.raw != raw {
+			text := trim(numbers.text(set.index(n), &b.scratch))
+			last.raw, last.known, last.empty = raw, true, len(text) == 0
+			if !last.empty {
+				if last.code, ok = b.code(text); !ok {
+					return
+				}
+			}
+		}
+		if !last.empty {
+			b.addCode(set.row(n), last.code)
+		}
+	}
+}
+
+// presentRows returns which of count rows have their bit set, from a bit on.
+// The first of them is row first. A nil bitmap has every bit set.
+func presentRows(bitmap []byte, from, count, first int, scratch *[]int32) (rows rowSet, present int) {
+	if bitmap == nil {
+		return rowSet{first: first}, count
+	}
+	if present = bitutil.CountSetBits(bitmap, from, count); present == count {
+		return rowSet{first: first}, count
+	}
+	*scratch = slices.Grow((*scratch)[:0], present)
+	list, n := (*scratch)[:present], 0
+	for at := from &^ 7; n < present; at += 64 {
+		var padded [8]byte
+		piece := bitmap[at>>3:]
+		if len(piece) < 8 {
+			copy(padded[:], piece)
+			piece = padded[:]
+		}
+		word := binary.LittleEndian.Uint64(piece)
+		if at < from {
+			word &^= 1<<(from-at) - 1
+		}
+		for ; word != 0 && n < len(list); word &= word - 1 {
+			list[n] = int32(first + at - from + bits.TrailingZeros64(word))
+			n++
+		}
+	}
+	return rowSet{first: first, list: list}, present
+}
+
+// scratch is memory that the columns of a chunk use one after another.
+type scratch struct {
+	bytes []uint8
+	words []uint32
+	rows  []int32
+}
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}

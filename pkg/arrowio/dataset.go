@@ -141,8 +141,8 @@ func (f *File) check() error {
 		return fault(f.Path, fmt.Sprintf("the file has %d columns, and at most %d are read", len(f.Columns), maxColumns),
 			"give a row for each answer, with data.layout: long")
 	}
-	if f.Rows < 0 || f.Rows > maxRows {
-		return fault(f.Path, fmt.Sprintf("the file claims %d rows, and at most %d are read", f.Rows, int64(maxRows)), damagedRemedy)
+	if f.Rows < 0 || f.Rows > expansionLimit(f.Size) {
+		return fault(f.Path, fmt.Sprintf("the file claims %d rows in %d bytes", f.Rows, f.Size), damagedRemedy)
 	}
 	seen := make(map[string]bool, len(f.Columns))
 	for _, name := range f.Columns {

@@ -3,10 +3,10 @@ package arrowio
 // The largest input that is read. docs/formats.md states these figures.
 const (
 	maxColumns   = 50_000
-	maxRows      = 1 << 36
 	maxLine      = 4 << 20  // bytes in a row of text
 	maxTableRows = 200_000  // of a table that is read whole
 	maxTableSize = 50 << 20 // its cells
+	maxPage      = 1 << 30  // bytes in an unpacked Parquet page
 	maxText      = 1 << 30  // bytes in one column of one chunk
 
 	// A compressed file may grow to freeExpansion bytes, or by maxExpansion
