@@ -1,0 +1,97 @@
+package score
+
+import (
+	"math/bits"
+	"slices"
+	"sync"
+
+	"github.com/thetagrid/thetagrid/internal/simd"
+	"github.com/thetagrid/thetagrid/pkg/estep"
+	"github.com/thetagrid/thetagrid/pkg/grid"
+)
+
+const (
+	// An examinee's grid follows from the number of answers, rounded up to
+	// 2^shortestClass or a higher power of two, and never from anyone else's.
+	shortestClass, lengthClasses = 5, 12
+	// A posterior that touches the edge of its grid is taken again on one twice
+	// as wide, so many times at most.
+	maxWidenings = 12
+)
+
+// An integrator holds the grids for one set of priors, each made when first needed.
+type integrator struct {
+	test     grid.Test
+	settings grid.Settings
+	layout   estep.Layout
+	grids    [lengthClasses][maxWidenings + 1]func() *quadrature
+}
+
+// A quadrature is a grid with the items tabulated on it.
+type quadrature struct {
+	grid.Grid
+	final   bool // no wider grid is to be tried
+	logs    func() *estep.Tables
+	chances func() simd.Table // for summed scores
+}
+
+func newIntegrator(test grid.Test, settings grid.Settings) *integrator {
+	g := &integrator{test: test, settings: settings, layout: estep.LayoutOf(len(test.Populations), test.Items)}
+	for class := range g.classOf(len(test.Items)) + 1 {
+		for widenings := range g.grids[class] {
+			g.grids[class][widenings] = sync.OnceValue(func() *quadrature { return g.newQuadrature(class, widenings) })
+		}
+	}
+	return g
+}
+
+func (g *integrator) classOf(answers int) int {
+	return min(max(bits.Len(uint(max(answers, 1)-1))-shortestClass, 0), lengthClasses-1)
+}
+
+func (g *integrator) newQuadrature(class, widenings int) *quadrature {
+	test := g.test
+	test.MostAnswers = 1 << (shortestClass + class)
+	test.Populations = slices.Clone(test.Populations)
+	if widenings > 0 {
+		// Further populations stretch the range, and leave the spacing as fine as it must be.
+		for _, p := range g.test.Populations {
+			shift := 8 * p.SD * float64(int(1)<<widenings-1)
+			test.Populations = append(test.Populations, p.Rescaled(1, -shift), p.Rescaled(1, shift))
+		}
+	}
+	set := g.settings.Rule == grid.GaussHermite || g.settings.Abilities > 0
+	q := &quadrature{Grid: grid.Choose(g.settings, grid.Scoring, test), final: set || widenings == maxWidenings}
+	q.logs = sync.OnceValue(func() *estep.Tables {
+		return estep.NewTables(estep.Request{Items: test.Items, Populations: g.test.Populations, Grid: q.Grid})
+	})
+	q.chances = sync.OnceValue(func() simd.Table { return g.tabulateChances(q.Grid) })
+	return q
+}
+
+// walk visits the posterior of every pattern, with the examinees who gave it.
+func (g *integrator) walk(s sitting, visit func(examinees []int32, p *posterior)) {
+	var classes [lengthClasses][]int32
+	for _, j := range s.present() {
+		class := g.classOf(int(s.answered[j]))
+		classes[class] = append(classes[class], j)
+	}
+	for class, pending := range classes {
+		for widenings := 0; len(pending) > 0; widenings++ {
+			q, patterns := g.grids[class][widenings](), pack(s.Shard, pending, g.layout)
+			p := &posterior{quadrature: q}
+			pending = nil
+			q.logs().Walk(patterns.Patterns, func(batch *estep.Batch) {
+				for n := range batch.Count {
+					weights, _ := batch.Posterior(n)
+					if p.set(batch.Low, weights); p.isCutOff() {
+						pending = append(pending, patterns.examinees(batch.First+n)...)
+					} else {
+						visit(patterns.examinees(batch.First+n), p)
+					}
+				}
+			})
+			slices.Sort(pending)
+		}
+	}
+}

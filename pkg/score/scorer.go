@@ -1,0 +1,162 @@
+package score
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/thetagrid/thetagrid/pkg/answer"
+	"github.com/thetagrid/thetagrid/pkg/grid"
+)
+
+// A Scorer scores answers to one set of items. It tabulates them as examinees need
+// it, so keep one for many. It serves many goroutines.
+type Scorer struct {
+	request     Request
+	guesses     bool // an item has personal guessing
+	priors      *integrator
+	ownGroups   func() *integrator // for plausible values
+	solvers     sync.Pool
+	conversions conversions
+}
+
+// New returns the scorer of a request.
+func New(request Request) *Scorer {
+	request.Prior = cmp.Or(request.Prior, grid.Standard)
+	pooled := grid.Test{Items: request.Items, Populations: []grid.Normal{request.Prior}, Guessing: request.Guessing}
+	grouped, assumed := pooled, pooled
+	if request.Groups != nil {
+		grouped.Populations = request.Groups
+	}
+	if request.GroupPriors {
+		assumed = grouped
+	}
+	s := &Scorer{request: request, guesses: HasGuessing(request.Items), priors: newIntegrator(assumed, request.Grid)}
+	// Draws need an even grid that is fine enough, whatever the job sets.
+	s.ownGroups = sync.OnceValue(func() *integrator { return newIntegrator(grouped, grid.Settings{}) })
+	shared := sync.OnceValue(func() *tables { return newTables(request.Items, s.priors.layout) })
+	s.solvers.New = func() any { return &solver{profile: newProfile(shared())} }
+	return s
+}
+
+// One returns the estimate for one examinee's answers, in any order. With
+// GroupPriors it assumes the first group. Without answers there is no estimate.
+func (s *Scorer) One(estimator Estimator, answers []answer.Answer) Estimate {
+	if len(answers) == 0 {
+		return noEstimate
+	}
+	if estimator == Sum {
+		_, estimates := s.summed(sittingOf(answers))
+		return estimates[0]
+	}
+	var mean Estimate
+	if estimator == EAP || s.guesses {
+		if mean = s.means(sittingOf(answers))[0]; estimator == EAP {
+			return mean
+		}
+	}
+	solver := s.solvers.Get().(*solver)
+	defer s.solvers.Put(solver)
+	solver.cells = solver.cells[:0]
+	for _, given := range answers {
+		solver.cells = append(solver.cells, uint16(s.priors.layout.Cell(int(given.Item), int(given.Category))))
+	}
+	solver.set(solver.cells, mean.Guessing)
+	var estimate Estimate
+	switch estimator {
+	case MAP:
+		estimate = solver.bayesModal(s.priors.test.Populations[0])
+	case WLE:
+		estimate = solver.wle()
+	case MLE:
+		estimate = solver.mle()
+	case MLELord, MLESamejima:
+		mle := solver.mle()
+		estimate = solver.withError(solver.corrected(estimator, mle.Ability), 0)
+		estimate.Modes = mle.Modes
+	default:
+		return noEstimate
+	}
+	estimate.Guessing, estimate.GuessingSE = mean.Guessing, mean.GuessingSE
+	return estimate
+}
+
+func sittingOf(answers []answer.Answer) sitting {
+	shard, categories := &answer.Shard{Examinees: 1, Columns: make([]answer.Column, len(answers))}, make([]uint8, len(answers))
+	for n, given := range answers {
+		categories[n], shard.Columns[n] = given.Category, answer.Column{Item: int(given.Item), Categories: categories[n : n+1]}
+	}
+	slices.SortFunc(shard.Columns, func(a, b answer.Column) int { return a.Item - b.Item })
+	return sitting{shard, []int32{int32(len(answers))}}
+}
+
+// means returns the EAP estimates.
+func (s *Scorer) means(sat sitting) []Estimate {
+	estimates := slices.Repeat([]Estimate{noEstimate}, sat.Examinees)
+	s.priors.walk(sat, func(examinees []int32, p *posterior) {
+		mean := p.mean()
+		for _, j := range examinees {
+			estimates[j] = mean
+		}
+	})
+	return estimates
+}
+
+// modal returns the columns of the modal estimators that are asked for. Under
+// personal guessing it needs the means.
+func (s *Scorer) modal(sat sitting, means []Estimate) []Column {
+	var columns []Column
+	add := func(wanted bool, name string, decimals int) []float64 {
+		if !wanted {
+			return nil
+		}
+		columns = append(columns, Column{name, slices.Repeat([]float64{math.NaN()}, sat.Examinees), decimals})
+		return columns[len(columns)-1].Values
+	}
+	wants := s.request.Wants
+	maps, mapErrors := add(wants(MAP), "map", Decimals), add(wants(MAP), "map_se", Decimals)
+	mles, mleErrors := add(wants(MLE), "mle", Decimals), add(wants(MLE), "mle_se", Decimals)
+	wles, wleErrors := add(wants(WLE), "wle", Decimals), add(wants(WLE), "wle_se", Decimals)
+	lords, samejimas := add(wants(MLELord), "mle_lord", Decimals), add(wants(MLESamejima), "mle_samejima", Decimals)
+	modes := add(wants(MLE), "modes", 0)
+
+	solver, patterns := s.solvers.Get().(*solver), pack(sat.Shard, sat.present(), s.priors.layout)
+	defer s.solvers.Put(solver)
+	for pattern := range patterns.Len() {
+		examinees, guessing := patterns.examinees(pattern), 0.0
+		put := func(column []float64, value float64) {
+			for n := 0; n < len(examinees) && column != nil; n++ {
+				column[examinees[n]] = value
+			}
+		}
+		if s.guesses {
+			guessing = means[examinees[0]].Guessing
+		}
+		solver.cells = patterns.AppendCells(solver.cells[:0], pattern)
+		solver.set(solver.cells[1:], guessing)
+		if maps != nil {
+			e := solver.bayesModal(s.priors.test.Populations[solver.cells[0]])
+			put(maps, e.Ability)
+			put(mapErrors, e.SE)
+		}
+		if wles != nil {
+			e := solver.wle()
+			put(wles, e.Ability)
+			put(wleErrors, e.SE)
+		}
+		if mles != nil || lords != nil || samejimas != nil {
+			e := solver.mle()
+			put(mles, e.Ability)
+			put(mleErrors, e.SE)
+			put(modes, float64(e.Modes))
+			if lords != nil {
+				put(lords, solver.corrected(MLELord, e.Ability))
+			}
+			if samejimas != nil {
+				put(samejimas, solver.corrected(MLESamejima, e.Ability))
+			}
+		}
+	}
+	return columns
+}
