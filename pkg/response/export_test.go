@@ -1,0 +1,10 @@
+package response
+
+import "testing"
+
+// WeakenIDHash leaves ids 64 different hashes, until the test ends.
+func WeakenIDHash(t *testing.T) {
+	strong := hashID
+	hashID = func(id []byte) uint64 { return strong(id) >> 58 << 58 }
+	t.Cleanup(func() { hashID = strong })
+}

@@ -1,0 +1,99 @@
+package response
+
+import (
+	"github.com/thetagrid/thetagrid/pkg/arrowio"
+	"github.com/thetagrid/thetagrid/pkg/response/internal/packed"
+)
+
+// pick returns the values at some indices, or nil if there are no values.
+func pick[T any](values []T, at []int32) []T {
+	if values == nil {
+		return nil
+	}
+	picked := make([]T, len(at))
+	for n, index := range at {
+		picked[n] = values[index]
+	}
+	return picked
+}
+
+// A picker takes rows from columns of labels, at a cost that follows the rows taken.
+type picker struct {
+	renumbered []int32 // one more than each text's new number; all zero between calls
+	used       []int32
+}
+
+func (p *picker) pick(labels arrowio.Labels, rows []int32) sectionLabels {
+	if len(p.renumbered) < labels.Texts.Len() {
+		p.renumbered = make([]int32, labels.Texts.Len())
+	}
+	picked := sectionLabels{Cells: make(packed.Ints, len(rows))}
+	for n, row := range rows {
+		v := labels.Cells[row]
+		if p.renumbered[v] == 0 {
+			p.used = append(p.used, v)
+			p.renumbered[v] = int32(len(p.used))
+			picked.Texts.Append(labels.Texts.At(int(v)))
+		}
+		picked.Cells[n] = p.renumbered[v] - 1
+	}
+	for _, v := range p.used {
+		p.renumbered[v] = 0
+	}
+	p.used = p.used[:0]
+	return picked
+}
+
+// A grouping is a list of indices, sorted by a key.
+type grouping struct {
+	order []int32
+	ends  []int32 // of each key's stretch of order
+}
+
+// groupBy sorts indices by their keys, which are below limit, and keeps the
+// order of those with equal keys. Nil stands for all indices, rising.
+func groupBy(indices, keys []int32, limit int) grouping {
+	next := make([]int32, limit+1)
+	for _, key := range keys {
+		next[key+1]++
+	}
+	for key := range limit {
+		next[key+1] += next[key]
+	}
+	order := make([]int32, len(keys))
+	for n := range keys {
+		index := rowOf(indices, n)
+		key := keys[index]
+		order[next[key]] = int32(index)
+		next[key]++
+	}
+	return grouping{order, next[:limit]}
+}
+
+func (g grouping) lists() [][]int32 {
+	lists := make([][]int32, len(g.ends))
+	var start int32
+	for key, end := range g.ends {
+		lists[key], start = g.order[start:end:end], end
+	}
+	return lists
+}
+
+// A dictionary numbers texts in the order in which they first come.
+type dictionary struct {
+	texts arrowio.Text
+	index map[string]int32
+}
+
+func (d *dictionary) add(text []byte) int32 {
+	if d.index == nil {
+		d.index = map[string]int32{}
+	}
+	n, ok := d.index[string(text)]
+	if !ok {
+		n = int32(len(d.index))
+		d.index[string(text)] = n
+		d.texts.Append(text)
+	}
+	return n
+}

@@ -1,0 +1,89 @@
+// Package code says when two texts are the same answer, and in which order
+// answers and names are listed.
+package code
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+)
+
+// Canonical returns the one spelling under which an answer is compared. Letter
+// case and outer spaces do not count, nor does a whole number's empty fraction
+// (1.0 or 1,00). Leading zeros do: 07 is not 7.
+func Canonical(text string) string {
+	text = strings.ToLower(strings.TrimSpace(text))
+	if at := strings.IndexAny(text, ".,"); at >= 0 {
+		whole, fraction := text[:at], text[at+1:]
+		thousands := text[at] == ',' && len(fraction) == 3
+		if _, ok := Integer(whole); ok && !thousands && fraction != "" && strings.Trim(fraction, "0") == "" {
+			return whole
+		}
+	}
+	return text
+}
+
+// Canonicals returns the canonical spelling of each text.
+func Canonicals(texts []string) []string {
+	codes := make([]string, len(texts))
+	for n, text := range texts {
+		codes[n] = Canonical(text)
+	}
+	return codes
+}
+
+// Synonym returns the other canonical spelling of a truth value: true is 1 and
+// false is 0. Any other code is its own synonym.
+func Synonym(code string) string {
+	switch code {
+	case "true":
+		return "1"
+	case "false":
+		return "0"
+	case "1":
+		return "true"
+	case "0":
+		return "false"
+	}
+	return code
+}
+
+// Integer returns the whole number that a code spells in the plain way.
+func Integer(code string) (int, bool) {
+	if code == "" || code[0] > '9' {
+		return 0, false
+	}
+	n, err := strconv.ParseInt(code, 10, 32)
+	return int(n), err == nil && strconv.Itoa(int(n)) == code
+}
+
+// Adjacent reports whether two codes are neighbours among digits or letters.
+func Adjacent(a, b string) bool {
+	return len(a) == 1 && len(b) == 1 && (a[0] == b[0]+1 || b[0] == a[0]+1)
+}
+
+// IsMissingMark reports whether text is how some program writes a missing
+// value. Letter case counts, since Na is an answer in chemistry.
+func IsMissingMark(text string) bool {
+	switch text {
+	case "NA", ".", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "#NULL!", `\N`:
+		return true
+	}
+	return false
+}
+
+// Compare orders texts as people do: whole numbers first and by value, and q2 before q10.
+func Compare(a, b string) int {
+	x, aIsInteger := Integer(a)
+	y, bIsInteger := Integer(b)
+	switch {
+	case aIsInteger && bIsInteger:
+		return cmp.Compare(x, y)
+	case aIsInteger:
+		return -1
+	case bIsInteger:
+		return 1
+	}
+	aStem, bStem := strings.TrimRight(a, "0123456789"), strings.TrimRight(b, "0123456789")
+	return cmp.Or(cmp.Compare(aStem, bStem), cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
+}

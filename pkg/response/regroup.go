@@ -1,0 +1,118 @@
+package response
+
+import (
+	"context"
+	"math/bits"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/thetagrid/thetagrid/pkg/answer"
+	"github.com/thetagrid/thetagrid/pkg/arrowio"
+	"github.com/thetagrid/thetagrid/pkg/problem"
+	"github.com/thetagrid/thetagrid/pkg/response/internal/code"
+	"github.com/thetagrid/thetagrid/pkg/response/internal/packed"
+)
+
+// A section holds the rows of one chunk of a long file that belong to one shard.
+type section struct {
+	Places             arrowio.Places
+	Rows               packed.Ints // within the chunk
+	ID, Item, Response sectionLabels
+	Labels             []sectionLabels
+	Frequency, Weight  []float64
+}
+
+// sectionLabels is a column of a section, with only the texts that it uses.
+type sectionLabels struct {
+	Texts arrowio.Text
+	Cells packed.Ints
+}
+
+// regroup sends each row of a chunk to the shard that its id hashes to.
+func (r *Reader) regroup(ctx context.Context, chunk int, problems *problem.List) error {
+	layout, file := &r.plan.Layout, r.plan.Data.Chunks[chunk].File
+	batch, err := r.files.Read(ctx, r.plan.Data, chunk, r.plan.Sources[file].Wants)
+	if err != nil {
+		return err
+	}
+	about, answers := layout.split(batch.Cells)
+	items := answers[0].Labels
+	if items.Texts.Len() > answer.MaxItems {
+		return tooManyItems(r.plan.Data.Files[file].Path, layout.Item)
+	}
+	// Rows without an id would all become one examinee.
+	for n := range about.ids {
+		eachMissing(about.ids[n].Labels, func(row int, text string) {
+			problems.Add(r.plan.at(place{file, batch.Places.Row(row)}, missingID(layout.ID[n], text)))
+		})
+	}
+	eachMissing(items, func(row int, text string) {
+		if _, rule := r.rules.find(text); rule.Name == "" {
+			problems.Add(r.plan.at(place{file, batch.Places.Row(row)}, problem.Problem{Column: layout.Item, Value: text,
+				Cause: "found " + show(text) + " in place of an item's name", Remedy: "fill it in, or remove the row"}))
+		}
+	})
+
+	ids := joinLabels(about.ids)
+	var picker picker
+	sections := make([][]byte, r.plan.Shards())
+	for shard, rows := range rowsByShard(ids, len(sections)) {
+		if len(rows) == 0 {
+			continue
+		}
+		s := section{Places: batch.Places, Rows: rows, Frequency: pick(about.frequency, rows), Weight: pick(about.weight, rows),
+			ID: picker.pick(ids, rows), Item: picker.pick(items, rows), Response: picker.pick(answers[1].Labels, rows)}
+		for _, labels := range about.labels {
+			s.Labels = append(s.Labels, picker.pick(labels, rows))
+		}
+		if sections[shard], err = encode(&s); err != nil {
+			return err
+		}
+	}
+	return r.rows.Send(ctx, chunk, sections)
+}
+
+// eachMissing visits the rows that are blank or hold a missing mark.
+func eachMissing(labels arrowio.Labels, visit func(row int, text string)) {
+	for v := range labels.Texts.Len() {
+		if text := labels.Texts.At(v); len(text) == 0 || code.IsMissingMark(string(text)) {
+			for row, cell := range labels.Cells {
+				if int(cell) == v {
+					visit(row, string(text))
+				}
+			}
+		}
+	}
+}
+
+// joinLabels returns the id of each row of some id columns.
+func joinLabels(columns []arrowio.Cells) arrowio.Labels {
+	if len(columns) == 1 {
+		return columns[0].Labels
+	}
+	var ids dictionary
+	var id []byte
+	cells := make([]int32, len(columns[0].Labels.Cells))
+	for row := range cells {
+		id = appendID(id[:0], len(columns), func(n int) []byte {
+			labels := &columns[n].Labels
+			return labels.Texts.At(int(labels.Cells[row]))
+		})
+		cells[row] = ids.add(id)
+	}
+	return arrowio.Labels{Texts: ids.texts, Cells: cells}
+}
+
+// share maps a hash onto one of n receivers, by its high bits.
+func share(hash uint64, n int) int {
+	high, _ := bits.Mul64(hash, uint64(n))
+	return int(high)
+}
+
+func rowsByShard(ids arrowio.Labels, shards int) [][]int32 {
+	shardOf := make([]int32, ids.Texts.Len())
+	for v := range shardOf {
+		shardOf[v] = int32(share(xxh3.Hash(ids.Texts.At(v)), shards))
+	}
+	return groupBy(nil, pick(shardOf, ids.Cells), shards).lists()
+}
