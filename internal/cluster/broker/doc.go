@@ -1,0 +1,3 @@
+// Package broker reaches a NATS server, or runs one inside this process. It
+// knows nothing of jobs. Start with [Dial] and [Embed].
+package broker
