@@ -8,6 +8,7 @@ type kernels interface {
 	peaks(block Table, tops, envelope []float64)
 	exponentiate(block Table, tops, sums []float64, span Span)
 	log(logs, values []float64)
+	convolve(table, weights Table, from, to int)
 	mulAdd(sum, left, right Table, rows, columns Span)
 }
 
@@ -49,6 +50,18 @@ func Exponentiate(block Table, tops, sums []float64, span Span) {
 
 // Log sets logs to the logarithms of values, none of which counts as less than 1e-300.
 func Log(logs, values []float64) { chosen.log(logs[:len(values)], values) }
+
+// Convolve replaces each row r of the table, from one up to another, by the sum over
+// x of row r − x times row x of weights, value by value.
+func Convolve(table, weights Table, from, to int) {
+	if from >= to || !weights.holds(table.Whole()) {
+		return
+	}
+	if weights.Stride != table.Stride || from*table.Stride < len(weights.Values)-table.Stride || to*table.Stride > len(table.Values) {
+		panic("simd: the weights do not fit the table")
+	}
+	chosen.convolve(table, weights, from, to)
+}
 
 // MulAdd adds leftᵀ·right to the given rows and columns of sum.
 func MulAdd(sum, left, right Table, rows, columns Span) {

@@ -20,6 +20,9 @@ func exponentiateAVX2(block *float64, tops *float64, sums *float64, rows int, st
 func logAVX2(logs *float64, values *float64, bytes int)
 
 //go:noescape
+func convolveAVX2(last *float64, weights *float64, rows int, terms int, stride int)
+
+//go:noescape
 func mulAddAVX2(sum *float64, left *float64, right *float64, depth int, units int, sumStride int, leftStride int, rightStride int)
 
 //go:noescape
@@ -36,6 +39,9 @@ func exponentiateAVX512(block *float64, tops *float64, sums *float64, rows int, 
 
 //go:noescape
 func logAVX512(logs *float64, values *float64, bytes int)
+
+//go:noescape
+func convolveAVX512(last *float64, weights *float64, rows int, terms int, stride int)
 
 //go:noescape
 func mulAddAVX512(sum *float64, left *float64, right *float64, depth int, units int, sumStride int, leftStride int, rightStride int)

@@ -999,6 +999,61 @@ vector:
 	VZEROUPPER
 	RET
 
+// func convolveAVX2(last *float64, weights *float64, rows int, terms int, stride int)
+// Requires: AVX, FMA3
+TEXT ·convolveAVX2(SB), NOSPLIT, $0-40
+	MOVQ last+0(FP), AX
+	MOVQ weights+8(FP), CX
+	MOVQ rows+16(FP), DX
+	MOVQ terms+24(FP), BX
+	MOVQ stride+32(FP), SI
+	XORQ DI, DI
+
+column:
+	LEAQ    (AX)(DI*1), R8
+	LEAQ    (CX)(DI*1), R9
+	MOVQ    DX, R10
+	CMPQ    BX, $0x02
+	JNE     row
+	VMOVUPD (R9), Y0
+	VMOVUPD (R9)(SI*1), Y1
+	VMOVUPD (R8), Y2
+
+pair:
+	VMULPD      Y0, Y2, Y3
+	SUBQ        SI, R8
+	VMOVUPD     (R8), Y2
+	VFMADD231PD Y1, Y2, Y3
+	VMOVUPD     Y3, (R8)(SI*1)
+	DECQ        R10
+	JNZ         pair
+	JMP         next
+
+row:
+	VXORPD Y0, Y0, Y0
+	MOVQ   R8, R11
+	MOVQ   R9, R12
+	MOVQ   BX, R13
+
+term:
+	VMOVUPD     (R11), Y1
+	VFMADD231PD (R12), Y1, Y0
+	SUBQ        SI, R11
+	ADDQ        SI, R12
+	DECQ        R13
+	JNZ         term
+	VMOVUPD     Y0, (R8)
+	SUBQ        SI, R8
+	DECQ        R10
+	JNZ         row
+
+next:
+	ADDQ $0x20, DI
+	CMPQ DI, SI
+	JB   column
+	VZEROUPPER
+	RET
+
 // func mulAddAVX2(sum *float64, left *float64, right *float64, depth int, units int, sumStride int, leftStride int, rightStride int)
 // Requires: AVX, FMA3
 TEXT ·mulAddAVX2(SB), NOSPLIT, $0-64
@@ -2249,6 +2304,61 @@ vector:
 	ADDQ        $0x40, BX
 	CMPQ        BX, DX
 	JB          vector
+	VZEROUPPER
+	RET
+
+// func convolveAVX512(last *float64, weights *float64, rows int, terms int, stride int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·convolveAVX512(SB), NOSPLIT, $0-40
+	MOVQ last+0(FP), AX
+	MOVQ weights+8(FP), CX
+	MOVQ rows+16(FP), DX
+	MOVQ terms+24(FP), BX
+	MOVQ stride+32(FP), SI
+	XORQ DI, DI
+
+column:
+	LEAQ    (AX)(DI*1), R8
+	LEAQ    (CX)(DI*1), R9
+	MOVQ    DX, R10
+	CMPQ    BX, $0x02
+	JNE     row
+	VMOVUPD (R9), Z0
+	VMOVUPD (R9)(SI*1), Z1
+	VMOVUPD (R8), Z2
+
+pair:
+	VMULPD      Z0, Z2, Z3
+	SUBQ        SI, R8
+	VMOVUPD     (R8), Z2
+	VFMADD231PD Z1, Z2, Z3
+	VMOVUPD     Z3, (R8)(SI*1)
+	DECQ        R10
+	JNZ         pair
+	JMP         next
+
+row:
+	VXORPD Z0, Z0, Z0
+	MOVQ   R8, R11
+	MOVQ   R9, R12
+	MOVQ   BX, R13
+
+term:
+	VMOVUPD     (R11), Z1
+	VFMADD231PD (R12), Z1, Z0
+	SUBQ        SI, R11
+	ADDQ        SI, R12
+	DECQ        R13
+	JNZ         term
+	VMOVUPD     Z0, (R8)
+	SUBQ        SI, R8
+	DECQ        R10
+	JNZ         row
+
+next:
+	ADDQ $0x40, DI
+	CMPQ DI, SI
+	JB   column
 	VZEROUPPER
 	RET
 

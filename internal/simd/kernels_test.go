@@ -92,6 +92,14 @@ func TestLogMatchesPlain(t *testing.T) {
 	})
 }
 
+func TestConvolveMatchesPlain(t *testing.T) {
+	matchesPlain(t, 1e-15, func(k kernels, random *rand.Rand, width int, _ Span) []float64 {
+		table, terms := randomTable(random, 12, width), 1+random.IntN(4)
+		k.convolve(table, randomTable(random, terms, width), terms-1+random.IntN(3), 6+random.IntN(7))
+		return table.Values
+	})
+}
+
 func TestMulAddMatchesPlain(t *testing.T) {
 	matchesPlain(t, 1e-12, func(k kernels, random *rand.Rand, width int, span Span) []float64 {
 		sum, depth := NewTable(32, width), 1+random.IntN(9)

@@ -75,6 +75,21 @@ func (plain) log(logs, values []float64) {
 	}
 }
 
+func (plain) convolve(table, weights Table, from, to int) {
+	for r := to - 1; r >= from; r-- {
+		for k := 0; k < table.Stride; k += Unit {
+			var a, b, c, d, e, f, g, h float64
+			for x, at := 0, r*table.Stride+k; x < len(weights.Values); x, at = x+table.Stride, at-table.Stride {
+				u, w := unitAt(table.Values, at), unitAt(weights.Values, x+k)
+				a, b, c, d = a+u[0]*w[0], b+u[1]*w[1], c+u[2]*w[2], d+u[3]*w[3]
+				e, f, g, h = e+u[4]*w[4], f+u[5]*w[5], g+u[6]*w[6], h+u[7]*w[7]
+			}
+			u := unitAt(table.Values, r*table.Stride+k)
+			u[0], u[1], u[2], u[3], u[4], u[5], u[6], u[7] = a, b, c, d, e, f, g, h
+		}
+	}
+}
+
 func (plain) mulAdd(sum, left, right Table, rows, columns Span) {
 	depth := left.Len()
 	for r := rows.Low; r < rows.High; r++ {

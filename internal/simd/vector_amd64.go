@@ -9,9 +9,9 @@ func available() []kernels {
 	var sets []kernels
 	if cpu.X86.HasAVX2 && cpu.X86.HasFMA {
 		if cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL {
-			sets = append(sets, &vector{"avx512", 8, 12, gatherAVX512, scatterAVX512, peaksAVX512, exponentiateAVX512, logAVX512, mulAddAVX512})
+			sets = append(sets, &vector{"avx512", 8, 12, gatherAVX512, scatterAVX512, peaksAVX512, exponentiateAVX512, logAVX512, convolveAVX512, mulAddAVX512})
 		}
-		sets = append(sets, &vector{"avx2", 4, 6, gatherAVX2, scatterAVX2, peaksAVX2, exponentiateAVX2, logAVX2, mulAddAVX2})
+		sets = append(sets, &vector{"avx2", 4, 6, gatherAVX2, scatterAVX2, peaksAVX2, exponentiateAVX2, logAVX2, convolveAVX2, mulAddAVX2})
 	}
 	return append(sets, plain{})
 }
@@ -27,6 +27,7 @@ type vector struct {
 	peakRows         func(block, tops, envelope *float64, rows, stride int)
 	exponentiateRows func(block, tops, sums *float64, rows, stride, bytes int)
 	logUnits         func(logs, values *float64, bytes int)
+	convolveRows     func(last, weights *float64, rows, terms, stride int)
 	mulAddTiles      func(sum, left, right *float64, depth, units, sumStride, leftStride, rightStride int)
 }
 
@@ -60,6 +61,10 @@ func (v *vector) log(logs, values []float64) {
 		v.logUnits(&logs[0], &values[0], 8*whole)
 	}
 	plain{}.log(logs[whole:], values[whole:])
+}
+
+func (v *vector) convolve(table, weights Table, from, to int) {
+	v.convolveRows(&table.Row(to - 1)[0], &weights.Values[0], to-from, weights.Len(), 8*table.Stride)
 }
 
 func (v *vector) mulAdd(sum, left, right Table, rows, columns Span) {

@@ -1,16 +1,17 @@
 package score
 
 import (
+	"math"
 	"strconv"
 	"strings"
 
 	"github.com/thetagrid/thetagrid/pkg/answer"
 )
 
-// Decimals is how many places of an ability are right, and worth writing.
+// Decimals is how many places of an ability are written.
 const Decimals = 6
 
-// A Column is one kind of score. A value that does not exist is NaN.
+// A Column is one kind of score. Values are rounded, and NaN where none exists.
 type Column struct {
 	Name     string
 	Values   []float64
@@ -63,7 +64,18 @@ func (s *Scorer) Score(shard *answer.Shard, id func(j int) []byte) Scores {
 			columns, scaled = append(columns, column), append(scaled, s.scaled(column)...)
 		}
 	}
-	return Scores{Answered: sat.answered, Columns: append(columns, scaled...)}
+	return Scores{Answered: sat.answered, Columns: rounded(append(columns, scaled...))}
+}
+
+// rounded drops the digits that depend on the order of a sum, and so on the shard.
+func rounded(columns []Column) []Column {
+	for _, column := range columns {
+		unit := math.Pow10(column.Decimals)
+		for j, value := range column.Values {
+			column.Values[j] = math.RoundToEven(value*unit)/unit + 0 // −0 + 0 is 0
+		}
+	}
+	return columns
 }
 
 func abilityColumns(estimator Estimator, estimates []Estimate) []Column {

@@ -26,7 +26,7 @@ func (s *Scorer) Conversion(form []int, group int) []Column {
 	}
 	columns := append([]Column{{Name: "raw", Values: raws}}, abilityColumns(Sum, table)...)
 	trueScores := Column{"true_score_theta", s.trueScoreAbilities(items, len(table)), Decimals}
-	return append(append(columns, trueScores), s.scaled(columns[1])...)
+	return rounded(append(append(columns, trueScores), s.scaled(columns[1])...))
 }
 
 // trueScoreAbilities inverts the test characteristic curve at each raw score. A score

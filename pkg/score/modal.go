@@ -188,39 +188,3 @@ func (s *solver) bayesModal(prior grid.Normal) Estimate {
 	}
 	return s.withError(theta, o.precision)
 }
-
-// corrected frees the MLE of its bias in one of the two ways of Samejima (1998, IV.4).
-func (s *solver) corrected(estimator Estimator, mle float64) float64 {
-	if !(math.Abs(mle) < math.Inf(1)) {
-		return math.NaN()
-	}
-	bias := s.at(mle).bias()
-	if estimator == MLELord || !signed(bias) {
-		return mle - bias
-	}
-	return s.expectedToGive(mle, bias)
-}
-
-// expectedToGive returns the first ability, going from the MLE against its bias, at
-// which the MLE is expected to come out as it did.
-func (s *solver) expectedToGive(mle, bias float64) float64 {
-	weights, information := s.weightAtNodes()
-	k, direction := cellOf(s.mesh, mle), -1
-	if bias < 0 {
-		k, direction = k+1, 1
-	}
-	s.points = append(s.points[:0], point{mle, bias})
-	for ; k >= 0 && k < len(s.mesh); k += direction {
-		if value := s.mesh[k] - weights[k]/information[k] - mle; signed(value) {
-			s.points = append(s.points, point{s.mesh[k], value})
-			if (value > 0) != (bias > 0) {
-				break
-			}
-		}
-	}
-	excess := func(theta float64) float64 { return theta + s.at(theta).bias() - mle }
-	if s.brackets = appendBrackets(s.brackets[:0], s.points, excess); len(s.brackets) == 0 {
-		return math.NaN()
-	}
-	return s.brackets[0].root(excess)
-}

@@ -17,6 +17,9 @@ const (
 	// A posterior that touches the edge of its grid is taken again on one twice
 	// as wide, so many times at most.
 	maxWidenings = 12
+	// In logits of the steepest step. On a short test it is not the posterior's
+	// width that limits the sixth decimal, but the poles of a few steep curves.
+	widestSpacing = 0.65
 )
 
 // An integrator holds the grids for one set of priors, each made when first needed.
@@ -37,7 +40,7 @@ type quadrature struct {
 
 func newIntegrator(test grid.Test, settings grid.Settings) *integrator {
 	g := &integrator{test: test, settings: settings, layout: estep.LayoutOf(len(test.Populations), test.Items)}
-	for class := range g.classOf(len(test.Items)) + 1 {
+	for class := range classOf(len(test.Items)) + 1 {
 		for widenings := range g.grids[class] {
 			g.grids[class][widenings] = sync.OnceValue(func() *quadrature { return g.newQuadrature(class, widenings) })
 		}
@@ -45,7 +48,7 @@ func newIntegrator(test grid.Test, settings grid.Settings) *integrator {
 	return g
 }
 
-func (g *integrator) classOf(answers int) int {
+func classOf(answers int) int {
 	return min(max(bits.Len(uint(max(answers, 1)-1))-shortestClass, 0), lengthClasses-1)
 }
 
@@ -61,7 +64,11 @@ func (g *integrator) newQuadrature(class, widenings int) *quadrature {
 		}
 	}
 	set := g.settings.Rule == grid.GaussHermite || g.settings.Abilities > 0
-	q := &quadrature{Grid: grid.Choose(g.settings, grid.Scoring, test), final: set || widenings == maxWidenings}
+	plan := grid.Scoring.Plan(test)
+	for _, s := range stepsOf(test.Items) {
+		plan.Spacing = min(plan.Spacing, widestSpacing/s.slope)
+	}
+	q := &quadrature{Grid: plan.Grid(g.settings, test), final: set || widenings == maxWidenings}
 	q.logs = sync.OnceValue(func() *estep.Tables {
 		return estep.NewTables(estep.Request{Items: test.Items, Populations: g.test.Populations, Grid: q.Grid})
 	})
@@ -73,7 +80,7 @@ func (g *integrator) newQuadrature(class, widenings int) *quadrature {
 func (g *integrator) walk(s sitting, visit func(examinees []int32, p *posterior)) {
 	var classes [lengthClasses][]int32
 	for _, j := range s.present() {
-		class := g.classOf(int(s.answered[j]))
+		class := classOf(int(s.answered[j]))
 		classes[class] = append(classes[class], j)
 	}
 	for class, pending := range classes {

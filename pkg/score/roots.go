@@ -64,20 +64,25 @@ func dip(a, b, c point, f func(float64) float64) (point, bool) {
 // Anderson and Björck (1973), and by halving where that stalls.
 func (b bracket) root(f func(float64) float64) float64 {
 	far, near := b.from, b.to
-	tolerance := 1e-9 * math.Abs(near.theta-far.theta)
-	for step := range 200 {
-		theta := near.theta - near.value*(near.theta-far.theta)/(near.value-far.value)
-		// A small step proves nothing while the far end's value dwarfs the near one's.
-		if lopsided := math.Abs(far.value) > 1e3*math.Abs(near.value); step == 0 && lopsided || step > 8 && step%2 == 1 {
-			theta = (near.theta + far.theta) / 2
+	width := math.Abs(near.theta - far.theta)
+	tolerance := 1e-9 * width
+	for step := 0; step < 200 && math.Abs(far.theta-near.theta) > tolerance; step++ {
+		span := far.theta - near.theta
+		share := near.value / (near.value - far.value)
+		if !(share < 0.999) || step > 8 && step%2 == 1 {
+			share = 0.5
 		}
-		next := point{theta, f(theta)}
-		if !signed(next.value) || math.Abs(theta-far.theta) < tolerance {
-			return theta
+		move := share * span
+		if math.Abs(move) < tolerance {
+			move = math.Copysign(tolerance, span)
 		}
-		// The secant through the last two points says how far the root still is.
-		if left := next.value * (theta - near.theta) / (next.value - near.value); math.Abs(left) < tolerance && math.Abs(theta-near.theta) < 1e7*tolerance {
-			return theta - left
+		next := point{near.theta + move, f(near.theta + move)}
+		if !signed(next.value) {
+			return next.theta
+		}
+		// The secant through two close points says how far the root still is.
+		if left := next.value * move / (near.value - next.value); math.Abs(left) < 2*tolerance && math.Abs(move) < width/100 {
+			return next.theta + left
 		}
 		if (next.value > 0) != (near.value > 0) {
 			far = near

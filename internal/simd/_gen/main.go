@@ -27,6 +27,7 @@ func main() {
 		set.peaks()
 		set.exponentiate()
 		set.log()
+		set.convolve()
 		set.mulAdd()
 	}
 	Generate()
