@@ -11,9 +11,11 @@ import (
 	"github.com/thetagrid/thetagrid/pkg/response/internal/code"
 )
 
-// maxUndeclared is the most categories that an item may have without codes.
-// A column of more integers than that is more likely an age or an id.
-const maxUndeclared = 21
+// Whole numbers past these bounds are more likely ages or ids than scores, unless codes declare them.
+const (
+	maxUndeclared = 21 // categories
+	highestStart  = 5  // of the lowest score, unless most items reach as high
+)
 
 const declareMissing = "list it under data.omitted or data.not_presented"
 
@@ -184,17 +186,17 @@ func (e *editor) byIntegers(it *Item, typicalTop int) bool {
 		it.Categories = 1
 		return true
 	}
-	if !e.refuseStrays(it, strays(answers, func(o Option) bool { _, ok := o.integer(); return ok }), rule, declare) {
+	if !e.refuseStrays(it, strays(answers, func(o Option) bool { _, ok := code.Number(o.canonical); return ok }), rule, declare) {
 		return false
 	}
 	from, to := mainRun(answers)
 	// In a handful of answers gaps are to be expected, and the item is not estimated.
 	if it.Answered >= float64(e.purpose.MinAnswers) {
-		outside := strays(answers, func(o Option) bool { v, _ := o.integer(); return from <= v && v <= to })
+		outside := strays(answers, func(o Option) bool { v, _ := code.Number(o.canonical); return from <= v && v <= to })
 		if !e.refuseStrays(it, outside, fmt.Sprintf("%s, and its others run from %d to %d", rule, from, to), declare) {
 			return false
 		}
-		if to-from >= maxUndeclared || from > max(typicalTop, 5) {
+		if to-from >= maxUndeclared || from > max(typicalTop, highestStart) {
 			e.refuse(it, answers[0], fmt.Sprintf("the values run from %d to %d, which does not look like an item's scores", from, to),
 				e.plan.notAnItem()+"; else "+declare)
 			return false
@@ -202,7 +204,7 @@ func (e *editor) byIntegers(it *Item, typicalTop int) bool {
 	}
 	var values []int
 	for _, o := range answers {
-		v, _ := o.integer()
+		v, _ := code.Number(o.canonical)
 		values = append(values, v)
 	}
 	levels := slices.Compact(slices.Sorted(slices.Values(values)))
@@ -216,24 +218,16 @@ func (e *editor) byIntegers(it *Item, typicalTop int) bool {
 	return true
 }
 
-// integer returns the whole number that an option stands for; true is 1 and false is 0.
-func (o Option) integer() (int, bool) {
-	if v, ok := code.Integer(o.canonical); ok {
-		return v, true
-	}
-	return code.Integer(code.Synonym(o.canonical))
-}
-
 // mainRun returns the stretch of consecutive integers that has the most options, and then the most answers.
 func mainRun(options []Option) (from, to int) {
 	counts := map[int]float64{}
 	for _, o := range options {
-		v, _ := o.integer()
+		v, _ := code.Number(o.canonical)
 		counts[v] += o.Count
 	}
 	best := -1.0
 	for _, o := range options {
-		start, _ := o.integer()
+		start, _ := code.Number(o.canonical)
 		if _, ok := counts[start-1]; ok {
 			continue
 		}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/thetagrid/thetagrid/pkg/answer"
 	"github.com/thetagrid/thetagrid/pkg/bank"
@@ -114,8 +113,10 @@ func (e *editor) listGroups() {
 	for _, column := range layout.labelColumns() {
 		if len(e.Labels[column]) > answer.MaxGroups {
 			e.problems.Add(e.plan.tooManyLabels(0, column))
-		} else if twins := differInCase(Names(e.Labels[column])); twins != nil {
-			e.warn("column %q has %s, which are taken as different groups", column, list(quoted(twins)))
+		} else if twins := lookAlikes(Names(e.Labels[column])); twins != nil {
+			e.problems.Add(e.plan.at(e.survey.Labels[entry{column, twins[1]}].First.Place, problem.Problem{Column: column, Value: twins[1],
+				Cause:  fmt.Sprintf("found both %s, which may be one group or two", list(quoted(twins))),
+				Remedy: "spell one group in one way, or give two groups names that differ by more"}))
 		}
 	}
 	e.Groups = e.Labels[layout.Group]
@@ -157,15 +158,15 @@ func (e *editor) checkLabel(label entry, first place) {
 	}
 }
 
-// differInCase returns two names that are equal but for letter case, if there are any.
-func differInCase(names []string) []string {
+// lookAlikes returns two names that differ only as North and north do, or 1 and 1.0, if there are any.
+func lookAlikes(names []string) []string {
 	first := make(map[string]string, len(names))
 	for _, name := range names {
-		lower := strings.ToLower(name)
-		if twin, ok := first[lower]; ok {
+		canonical := code.Canonical(name)
+		if twin, ok := first[canonical]; ok {
 			return []string{twin, name}
 		}
-		first[lower] = name
+		first[canonical] = name
 	}
 	return nil
 }

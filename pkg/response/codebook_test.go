@@ -92,7 +92,7 @@ func TestFingerprint(t *testing.T) {
 func TestWarnings(t *testing.T) {
 	for want, j := range map[string]job{
 		"count 9 as a wrong answer":         {data: lines("p 1 2 9"), items: lines("item,key p,1")},
-		`"North" and "north"`:               {data: lines("p,g 0,North 1,north"), layout: layout{Group: "g"}},
+		"everyone omitted p":                {data: "p,q\n" + strings.Repeat("8,1\n", 20), items: lines("item,a,b p,1,0 q,1,0"), layout: layout{Omitted: []string{"8"}}, purpose: response.Purpose{Score: true}},
 		`"NA", which is taken as the name`:  {data: lines("p,g 0,NA 1,ZA"), layout: layout{Group: "g"}},
 		`column "school" is taken as an it`: {data: lines("p,school 0,1 1,0")},
 		`data.ignore names "shool"`:         {data: lines("p 0 1"), layout: layout{Ignore: []string{"shool"}}},

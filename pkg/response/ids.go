@@ -20,9 +20,6 @@ import (
 // cost. Otherwise shards send the hashes of their ids to a few of their number,
 // which look for equal hashes, and then at the ids behind those.
 
-// shardsPerChecker keeps the hashes that one shard checks to a few million.
-const shardsPerChecker = 32
-
 // hashID is a variable so that a test can make hashes collide.
 var hashID = xxh3.Hash
 
@@ -60,16 +57,14 @@ func disjoint(ranges []idRange) bool {
 	return true
 }
 
-func (p *Plan) checkers() int { return (p.Shards() + shardsPerChecker - 1) / shardsPerChecker }
-
 func (r *Reader) sendIDs(ctx context.Context, shard int, ids arrowio.Text) error {
-	sections := make([][]byte, r.plan.checkers())
+	sections := make([][]byte, r.ids.Receivers)
 	for n := range sections {
 		sections[n] = make([]byte, 0, 9*ids.Len()/len(sections))
 	}
 	for j := range ids.Len() {
 		hash := hashID(ids.At(j))
-		to := share(hash, len(sections))
+		to := r.ids.ReceiverOf(hash)
 		sections[to] = binary.LittleEndian.AppendUint64(sections[to], hash)
 	}
 	return r.ids.Send(ctx, shard, sections)
@@ -77,10 +72,7 @@ func (r *Reader) sendIDs(ctx context.Context, shard int, ids arrowio.Text) error
 
 // checkIDs refuses the repeated ids among those sent to a shard.
 func (r *Reader) checkIDs(ctx context.Context, shard int, problems *problem.List) error {
-	if shard%shardsPerChecker != 0 {
-		return nil
-	}
-	sections, err := r.ids.Receive(ctx, r.plan.Shards(), shard/shardsPerChecker)
+	sections, err := r.ids.Receive(ctx, shard)
 	if err != nil {
 		return err
 	}

@@ -19,7 +19,7 @@ func TestRisingIDsNeedNoCheck(t *testing.T) {
 }
 
 func TestRepeatedIDs(t *testing.T) {
-	many := job{layout: layout{ID: id}} // enough shards for several to check
+	many := job{layout: layout{ID: id}}
 	for n := range 70 {
 		many.parts = append(many.parts, lines(fmt.Sprintf("id,p b%d,0 a%d,1", n, n%69)))
 	}

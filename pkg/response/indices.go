@@ -1,8 +1,9 @@
 package response
 
 import (
+	"slices"
+
 	"github.com/thetagrid/thetagrid/pkg/arrowio"
-	"github.com/thetagrid/thetagrid/pkg/response/internal/packed"
 )
 
 // pick returns the values at some indices, or nil if there are no values.
@@ -21,27 +22,30 @@ func pick[T any](values []T, at []int32) []T {
 type picker struct {
 	renumbered []int32 // one more than each text's new number; all zero between calls
 	used       []int32
+	picked     arrowio.Labels
 }
 
-func (p *picker) pick(labels arrowio.Labels, rows []int32) sectionLabels {
+// pick returns some rows with only the texts that they use, in memory that the next call reuses.
+func (p *picker) pick(labels arrowio.Labels, rows []int32) arrowio.Labels {
 	if len(p.renumbered) < labels.Texts.Len() {
 		p.renumbered = make([]int32, labels.Texts.Len())
 	}
-	picked := sectionLabels{Cells: make(packed.Ints, len(rows))}
+	texts := arrowio.Text{Offsets: p.picked.Texts.Offsets[:0], Bytes: p.picked.Texts.Bytes[:0]}
+	cells, renumbered := slices.Grow(p.picked.Cells[:0], len(rows))[:len(rows)], p.renumbered
 	for n, row := range rows {
 		v := labels.Cells[row]
-		if p.renumbered[v] == 0 {
+		if renumbered[v] == 0 {
 			p.used = append(p.used, v)
-			p.renumbered[v] = int32(len(p.used))
-			picked.Texts.Append(labels.Texts.At(int(v)))
+			renumbered[v] = int32(len(p.used))
+			texts.Append(labels.Texts.At(int(v)))
 		}
-		picked.Cells[n] = p.renumbered[v] - 1
+		cells[n] = renumbered[v] - 1
 	}
 	for _, v := range p.used {
-		p.renumbered[v] = 0
+		renumbered[v] = 0
 	}
-	p.used = p.used[:0]
-	return picked
+	p.used, p.picked = p.used[:0], arrowio.Labels{Texts: texts, Cells: cells}
+	return p.picked
 }
 
 // A grouping is a list of indices, sorted by a key.

@@ -3,7 +3,6 @@ package response
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/thetagrid/thetagrid/pkg/answer"
@@ -19,6 +18,7 @@ const (
 	TooFew      = "too-few"
 	Constant    = "constant"
 	Collapsed   = "collapsed"
+	CheckKey    = "check-key" // nobody chose the key
 )
 
 // An Item is what the data and the items table together say of one item.
@@ -59,9 +59,6 @@ func (e *editor) listItems() error {
 	if len(names) > answer.MaxItems {
 		return tooManyItems(e.plan.Data.Files[0].Path, e.plan.Layout.Item)
 	}
-	if twins := differInCase(names); twins != nil {
-		e.warn("the items %s are taken as different items", list(quoted(twins)))
-	}
 	rows := e.table.Index()
 	e.Items = make([]Item, 0, len(names))
 	for _, name := range names {
@@ -79,15 +76,22 @@ func (e *editor) listItems() error {
 		e.Items = append(e.Items, it)
 	}
 	// A table for other data would be the cause of a problem in every item.
-	if err := e.checkKeyTable(); err != nil {
+	fit := e.fitKeys()
+	if err := e.checkKeyTable(&fit); err != nil {
 		return err
 	}
-	e.checkNames()
+	e.checkColumnNames()
+	e.checkItemNames()
+	e.checkForHeaders()
 	typical := e.typicalTop()
 	for n := range e.Items {
-		e.judge(&e.Items[n], typical)
+		it := &e.Items[n]
+		if e.judge(it, typical); slices.Contains(fit.missed, it.Name) {
+			it.Flags = append(it.Flags, CheckKey)
+		}
 	}
 	e.warnOfStrayOptions()
+	e.warnOfOmittedItems()
 	return nil
 }
 
@@ -121,7 +125,7 @@ func (e *editor) itemNames(options map[string][]Option) []string {
 		names = append(names, e.table.Rows[n].Name)
 	}
 	if e.plan.Layout.Shape == Long {
-		names = append(names, slices.SortedFunc(maps.Keys(options), code.Compare)...)
+		names = append(names, code.Sorted(options)...)
 	}
 	listed := make(map[string]bool, len(names))
 	return slices.DeleteFunc(names, func(name string) bool {

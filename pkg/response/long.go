@@ -1,9 +1,7 @@
 package response
 
 import (
-	"bytes"
 	"context"
-	"encoding/gob"
 	"fmt"
 	"math"
 	"slices"
@@ -11,11 +9,11 @@ import (
 
 	"github.com/thetagrid/thetagrid/pkg/arrowio"
 	"github.com/thetagrid/thetagrid/pkg/problem"
+	"github.com/thetagrid/thetagrid/pkg/response/internal/packed"
 )
 
 // A log holds all rows of some examinees of a long file, in the order of the files.
 type log struct {
-	rows               int
 	id, item, response logColumn
 	labels             []logColumn
 	frequency, weight  []float64
@@ -31,7 +29,7 @@ type logColumn struct {
 type origin struct {
 	start, file int
 	places      arrowio.Places
-	rows        []int32
+	rows        packed.View
 }
 
 // loadLong reads the rows that [Reader.regroup] sent to a shard.
@@ -66,21 +64,18 @@ func (r *Reader) loadLong(ctx context.Context, shard int) (*sheet, error) {
 }
 
 func (r *Reader) gather(ctx context.Context, shard int) (*log, error) {
-	parts, err := r.rows.Receive(ctx, r.plan.Shards(), shard)
+	parts, err := r.rows.Receive(ctx, shard)
 	if err != nil {
 		return nil, err
 	}
-	l, sections := &log{labels: make([]logColumn, len(r.plan.Layout.labelColumns()))}, make([]section, len(parts))
+	l, rows := &log{labels: make([]logColumn, len(r.plan.Layout.labelColumns()))}, 0
+	var sections []section
 	for chunk, part := range parts {
-		if len(part) == 0 {
-			continue
+		if s := section(part); len(s) > 0 {
+			o := origin{start: rows, file: r.plan.Data.Chunks[chunk].File}
+			o.places, o.rows = s.nextPlaces()
+			l.origins, sections, rows = append(l.origins, o), append(sections, s), rows+o.rows.Len
 		}
-		s := &sections[chunk]
-		if err := gob.NewDecoder(bytes.NewReader(part)).Decode(s); err != nil {
-			return nil, fmt.Errorf("reading work file %d in %s: %w", chunk, r.rows.Folder, err)
-		}
-		l.origins = append(l.origins, origin{l.rows, r.plan.Data.Chunks[chunk].File, s.Places, s.Rows})
-		l.rows += len(s.Rows)
 	}
 	asIs := func(text []byte) []byte { return text }
 	asInTable := func(text []byte) []byte {
@@ -90,32 +85,36 @@ func (r *Reader) gather(ctx context.Context, shard int) (*log, error) {
 		return text
 	}
 	for _, s := range sections {
-		l.id.extend(s.ID, l.rows, asIs)
-		l.item.extend(s.Item, l.rows, asInTable)
-		l.response.extend(s.Response, l.rows, asIs)
-		for n, labels := range s.Labels {
-			l.labels[n].extend(labels, l.rows, asIs)
+		l.id.extend(&s, rows, asIs)
+		l.item.extend(&s, rows, asInTable)
+		l.response.extend(&s, rows, asIs)
+		for n := range l.labels {
+			l.labels[n].extend(&s, rows, asIs)
 		}
-		l.frequency, l.weight = append(l.frequency, s.Frequency...), append(l.weight, s.Weight...)
+		l.frequency = s.nextNumbers(l.frequency)
+		l.weight = s.nextNumbers(l.weight)
 	}
 	return l, nil
 }
 
-// extend appends a section's cells to a column that will have size of them.
-func (c *logColumn) extend(labels sectionLabels, size int, spell func([]byte) []byte) {
-	table := make([]int32, labels.Texts.Len())
+// extend appends a section's next column to one that will have size cells.
+func (c *logColumn) extend(s *section, size int, spell func([]byte) []byte) {
+	texts, cells := s.nextLabels()
+	table := make([]int32, texts.Len())
 	for v := range table {
-		table[v] = c.add(spell(labels.Texts.At(v)))
+		table[v] = c.add(spell(texts.At(v)))
 	}
-	c.cells = slices.Grow(c.cells, size-len(c.cells))
-	for _, v := range labels.Cells {
-		c.cells = append(c.cells, table[v])
+	start := len(c.cells)
+	c.cells = slices.Grow(c.cells, size-start)[:start+cells.Len]
+	added := c.cells[start:]
+	for n := range added {
+		added[n] = table[cells.At(n)]
 	}
 }
 
 func (l *log) place(row int32) place {
 	o := &l.origins[sort.Search(len(l.origins), func(n int) bool { return l.origins[n].start > int(row) })-1]
-	return place{o.file, o.places.Row(int(o.rows[int(row)-o.start]))}
+	return place{o.file, o.places.Row(int(o.rows.At(int(row) - o.start)))}
 }
 
 func (c *logColumn) text(row int32) string { return string(c.texts.At(int(c.cells[row]))) }
@@ -135,12 +134,10 @@ func (s *sheet) describedOnce(l *log, firstRow []int32) examineeCells {
 		}
 	}
 	about := examineeCells{frequency: pick(l.frequency, firstRow), weight: pick(l.weight, firstRow)}
-	var picker picker
 	for n, column := range layout.labelColumns() {
 		c := &l.labels[n]
 		check(column, func(a, b int32) bool { return c.cells[a] == c.cells[b] }, c.text)
-		picked := picker.pick(arrowio.Labels{Texts: c.texts, Cells: c.cells}, firstRow)
-		about.labels = append(about.labels, arrowio.Labels{Texts: picked.Texts, Cells: picked.Cells})
+		about.labels = append(about.labels, new(picker).pick(arrowio.Labels{Texts: c.texts, Cells: c.cells}, firstRow))
 	}
 	for column, numbers := range map[string][]float64{layout.Frequency: l.frequency, layout.Weight: l.weight} {
 		if numbers != nil {

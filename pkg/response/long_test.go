@@ -29,12 +29,31 @@ func TestLongFiles(t *testing.T) {
 		{"two groups", job{data: lines("id,g,item,x a,n,p,1 a,s,q,0"), layout: long(layout{Group: "g"})}, `row 3, column "g": examinee "a" has "s" here, but "n" in row 2`},
 		{"two weights", job{data: lines("id,w,item,x a,1,p,1 a,2,q,0"), layout: long(layout{Weight: "w"})}, `row 3, column "w": examinee "a" has 2 here, but 1`},
 		{"no id", job{data: lines("id,item,x a,p,1 NA,q,0"), layout: long(layout{})}, `row 3, column "id": found "NA" in place of an id`},
+		{"an item in two spellings", job{data: lines("id,item,x a,Q1,1 b,q1,0"), layout: long(layout{})}, `row 3, column "item": found both "Q1" and "q1"`},
 		{"no item", job{data: lines("id,item,x a,p,1 a,,0"), layout: long(layout{})}, `row 3, column "item": found a blank`},
 		{"a stray code, at its first row", job{data: lines("id,item,x a,q,1 b,p,9 a,p,9 c,p,0 d,p,1 e,p,1"), layout: long(layout{})}, `row 3, column "x": item "p": found 9`},
 		{"too many answers", job{data: table("id,item,x", 300, func(j int) string { return fmt.Sprintf("%d,p,%d", j, j) }), layout: long(layout{})}, "more than 250"},
 		{"too many items", job{data: table("id,item,x", 20_001, func(j int) string { return fmt.Sprintf("1,%d,1", j) }), layout: long(layout{})}, "more than 20000 items"},
 		{"the layout is not given", job{data: lines("id,item,x a,p,1"), layout: layout{Item: "item"}}, "set data.layout to long"},
 	})
+}
+
+func TestLongFileOfManyShards(t *testing.T) {
+	const examinees, items = 5000, 9
+	r := job{data: table("id,item,x", examinees*items, func(n int) string {
+		j, i := n%examinees, n/examinees // an examinee's rows are far apart
+		return fmt.Sprintf("%d,q%d,%d", j, i, j>>i&1)
+	}), layout: long(layout{})}.read(t)
+	want := make([]string, examinees)
+	for j := range want {
+		bits := []byte(fmt.Sprintf("%0*b", items, j%(1<<items)))
+		slices.Reverse(bits)
+		want[j] = fmt.Sprintf("%d:%s", j, bits)
+	}
+	slices.Sort(want)
+	if got, err := r.answers(t.Context(), r.Coding(r.Items)); err != nil || got != strings.Join(want, " ") || r.plan.Shards() < 2 {
+		t.Errorf("%d shards gave %.80s, %v", r.plan.Shards(), got, err)
+	}
 }
 
 // Whatever the layout, the order and the cut into files, the same answers come out.

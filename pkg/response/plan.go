@@ -39,7 +39,7 @@ func NewPlan(ctx context.Context, store storage.Store, layout Layout, table *ban
 	if err := layout.check(); err != nil {
 		return nil, err
 	}
-	data, err := arrowio.NewReader(store).Open(ctx, layout.Files, layout.options())
+	data, err := openData(ctx, arrowio.NewReader(store), &layout)
 	if err != nil {
 		return nil, err
 	}
@@ -53,13 +53,10 @@ func NewPlan(ctx context.Context, store storage.Store, layout Layout, table *ban
 	if err := plan.arrangeForms(table); err != nil {
 		return nil, err
 	}
-	if plan.Rows() == 0 {
-		return nil, &problem.Problem{File: data.Files[0].Path, Cause: "there is no row of answers", Remedy: "check the export, or data.files"}
-	}
 	return plan, nil
 }
 
-func (l *Layout) options() arrowio.Options {
+func openData(ctx context.Context, reader *arrowio.Reader, l *Layout) (*arrowio.Dataset, error) {
 	options := arrowio.Options{Encoding: l.Encoding, Sheet: l.Sheet, Numbered: len(l.ID) == 0}
 	for _, column := range l.named() {
 		options.Named = append(options.Named, column.name)
@@ -67,7 +64,11 @@ func (l *Layout) options() arrowio.Options {
 	if l.Shape == Long {
 		options.ChunkScale = longChunkScale
 	}
-	return options
+	data, err := reader.Open(ctx, l.Files, options)
+	if err == nil && data.Rows() == 0 {
+		return nil, &problem.Problem{File: data.Files[0].Path, Cause: "there is no row of answers", Remedy: "check the export, or data.files"}
+	}
+	return data, err
 }
 
 // Shards returns the number of shards, which follows from the data alone.

@@ -123,18 +123,16 @@ func (r *Raw) Size() int64 {
 }
 
 // MarshalBinary writes the shard, so that a worker short of memory can spill it.
-func (r *Raw) MarshalBinary() ([]byte, error) { return encode(&r.held) }
+func (r *Raw) MarshalBinary() ([]byte, error) {
+	var buffer bytes.Buffer
+	err := gob.NewEncoder(&buffer).Encode(&r.held)
+	return buffer.Bytes(), err
+}
 
 // UnmarshalBinary reads what MarshalBinary wrote.
 func (r *Raw) UnmarshalBinary(data []byte) error {
 	r.held = contents{}
 	return gob.NewDecoder(bytes.NewReader(data)).Decode(&r.held)
-}
-
-func encode[T any](value *T) ([]byte, error) {
-	var buffer bytes.Buffer
-	err := gob.NewEncoder(&buffer).Encode(value)
-	return buffer.Bytes(), err
 }
 
 // counts reports whether examinee j adds anything to a sum.

@@ -11,6 +11,12 @@ import (
 // roomyCells is the size of data, in cells, up to which speed matters more than memory.
 const roomyCells = 50_000_000
 
+// How many rows one shard receives from all others.
+const (
+	fewestReceived = 1 << 12
+	mostReceived   = 1 << 21
+)
+
 // A Reader reads the shards of one plan on a worker. It is safe for concurrent use.
 type Reader struct {
 	plan      *Plan
@@ -28,10 +34,15 @@ func NewReader(plan *Plan, data, work storage.Store, folder string) *Reader {
 	if plan.Layout.Shape == Strings {
 		width = int64(len(plan.Rules.Listed))
 	}
+	// Every receiver reads from every shard, so there are no more of them than cores and memory call for.
+	among := func(name string, receivers int64) exchange.Exchange {
+		return exchange.Exchange{Store: work, Folder: storage.Join(folder, name), Shards: plan.Shards(), Receivers: int(min(receivers, int64(plan.Shards())))}
+	}
+	rows := plan.Rows()
 	return &Reader{
-		plan: plan, files: arrowio.NewReader(data), rules: plan.Rules.index(), tight: plan.Rows()*width > roomyCells,
-		rows: exchange.Exchange{Store: work, Folder: storage.Join(folder, "rows")},
-		ids:  exchange.Exchange{Store: work, Folder: storage.Join(folder, "ids")},
+		plan: plan, files: arrowio.NewReader(data), rules: plan.Rules.index(), tight: rows*width > roomyCells,
+		rows: among("rows", max(min(1+rows/fewestReceived, 256), 1+rows/mostReceived)),
+		ids:  among("ids", 1+rows/mostReceived),
 	}
 }
 

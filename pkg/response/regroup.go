@@ -2,7 +2,6 @@ package response
 
 import (
 	"context"
-	"math/bits"
 
 	"github.com/zeebo/xxh3"
 
@@ -10,23 +9,7 @@ import (
 	"github.com/thetagrid/thetagrid/pkg/arrowio"
 	"github.com/thetagrid/thetagrid/pkg/problem"
 	"github.com/thetagrid/thetagrid/pkg/response/internal/code"
-	"github.com/thetagrid/thetagrid/pkg/response/internal/packed"
 )
-
-// A section holds the rows of one chunk of a long file that belong to one shard.
-type section struct {
-	Places             arrowio.Places
-	Rows               packed.Ints // within the chunk
-	ID, Item, Response sectionLabels
-	Labels             []sectionLabels
-	Frequency, Weight  []float64
-}
-
-// sectionLabels is a column of a section, with only the texts that it uses.
-type sectionLabels struct {
-	Texts arrowio.Text
-	Cells packed.Ints
-}
 
 // regroup sends each row of a chunk to the shard that its id hashes to.
 func (r *Reader) regroup(ctx context.Context, chunk int, problems *problem.List) error {
@@ -54,19 +37,17 @@ func (r *Reader) regroup(ctx context.Context, chunk int, problems *problem.List)
 	})
 
 	ids := joinLabels(about.ids)
+	table := logTable{
+		labels:  append([]arrowio.Labels{ids, items, answers[1].Labels}, about.labels...),
+		numbers: [2][]float64{about.frequency, about.weight},
+	}
 	var picker picker
-	sections := make([][]byte, r.plan.Shards())
-	for shard, rows := range rowsByShard(ids, len(sections)) {
-		if len(rows) == 0 {
-			continue
-		}
-		s := section{Places: batch.Places, Rows: rows, Frequency: pick(about.frequency, rows), Weight: pick(about.weight, rows),
-			ID: picker.pick(ids, rows), Item: picker.pick(items, rows), Response: picker.pick(answers[1].Labels, rows)}
-		for _, labels := range about.labels {
-			s.Labels = append(s.Labels, picker.pick(labels, rows))
-		}
-		if sections[shard], err = encode(&s); err != nil {
-			return err
+	sections := make([][]byte, r.rows.Receivers)
+	for receiver, rows := range r.rowsByReceiver(ids) {
+		if len(rows) > 0 {
+			s := make(section, 0, 10*len(rows))
+			s.write(&table, batch.Places, rows, &picker)
+			sections[receiver] = s
 		}
 	}
 	return r.rows.Send(ctx, chunk, sections)
@@ -103,16 +84,10 @@ func joinLabels(columns []arrowio.Cells) arrowio.Labels {
 	return arrowio.Labels{Texts: ids.texts, Cells: cells}
 }
 
-// share maps a hash onto one of n receivers, by its high bits.
-func share(hash uint64, n int) int {
-	high, _ := bits.Mul64(hash, uint64(n))
-	return int(high)
-}
-
-func rowsByShard(ids arrowio.Labels, shards int) [][]int32 {
-	shardOf := make([]int32, ids.Texts.Len())
-	for v := range shardOf {
-		shardOf[v] = int32(share(xxh3.Hash(ids.Texts.At(v)), shards))
+func (r *Reader) rowsByReceiver(ids arrowio.Labels) [][]int32 {
+	receiverOf := make([]int32, ids.Texts.Len())
+	for v := range receiverOf {
+		receiverOf[v] = int32(r.rows.ReceiverOf(xxh3.Hash(ids.Texts.At(v))))
 	}
-	return groupBy(nil, pick(shardOf, ids.Cells), shards).lists()
+	return groupBy(nil, pick(receiverOf, ids.Cells), r.rows.Receivers).lists()
 }

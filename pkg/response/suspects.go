@@ -2,9 +2,11 @@ package response
 
 import (
 	"fmt"
-	"maps"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/thetagrid/thetagrid/pkg/problem"
 	"github.com/thetagrid/thetagrid/pkg/response/internal/code"
@@ -20,8 +22,8 @@ var (
 	seldomItems = strings.Fields("weight frequency freq count n total score grade class school country site year wave cohort version condition")
 )
 
-// checkNames looks at the names of the columns that the items table does not list.
-func (e *editor) checkNames() {
+// checkColumnNames looks at the names of the columns that the items table does not list.
+func (e *editor) checkColumnNames() {
 	if e.plan.Layout.Shape != Wide || e.purpose.Score {
 		return
 	}
@@ -36,6 +38,53 @@ func (e *editor) checkNames() {
 			it.Options = nil // one problem is enough
 		case slices.Contains(seldomItems, name):
 			e.warn("column %q is taken as an item; %s", it.Name, e.plan.notAnItem())
+		}
+	}
+}
+
+// checkItemNames refuses a long file that may spell one new item in two ways.
+func (e *editor) checkItemNames() {
+	if e.plan.Layout.Shape != Long {
+		return
+	}
+	var unlisted []string
+	for n := range e.Items {
+		if e.Items[n].Row.Name == "" {
+			unlisted = append(unlisted, e.Items[n].Name)
+		}
+	}
+	if twins := lookAlikes(unlisted); twins != nil {
+		it := &e.Items[slices.IndexFunc(e.Items, func(it Item) bool { return it.Name == twins[1] })]
+		e.problems.Add(e.plan.at(it.Options[0].first, problem.Problem{Column: e.plan.Layout.Item, Value: it.Name,
+			Cause:  fmt.Sprintf("found both %s, which may be one item or two", list(quoted(twins))),
+			Remedy: "spell one item in one way, or give two items a row each in the items table"}))
+	}
+}
+
+// checkForHeaders refuses a row of words among the answers, such as a header
+// that is repeated or a second one. Keyed items would count it as wrong answers.
+func (e *editor) checkForHeaders() {
+	if e.plan.Layout.Shape != Wide {
+		return
+	}
+	keyed, words := 0, map[place][]Option{}
+	for n := range e.Items {
+		it := &e.Items[n]
+		if it.Row.Key == nil || it.Row.Codes != nil || len(it.Options) == 0 {
+			continue
+		}
+		keyed++
+		for _, o := range it.answers() {
+			rare := strings.EqualFold(o.Code, it.Name) || o.Count == 1 && it.Answered >= enough
+			if rare && utf8.RuneCountInString(o.Code) > 1 && strings.ContainsFunc(o.Code, unicode.IsLetter) {
+				words[o.first] = append(words[o.first], o)
+			}
+		}
+	}
+	for where, options := range words {
+		if keyed > 2 && len(options) == keyed {
+			e.problems.Add(e.plan.at(where, problem.Problem{Value: options[0].Code,
+				Cause: "found " + list(shown(options)) + ", which look like a header and not like answers", Remedy: "remove the row"}))
 		}
 	}
 }
@@ -58,115 +107,54 @@ func (e *editor) typicalTop() int {
 	return tops[(len(tops)-1)/2]
 }
 
-// A keyFit compares the keys of a table with the answers to their items.
-type keyFit struct {
-	keys, answers   map[string]bool // canonical codes, over all keyed items that were answered
-	answered        int             // how many such items there are
-	judged, missed  []string        // those with enough answers to tell, and those of them whose key nobody chose
-	absent, unknown []string        // keyed rows without parameters that the data lack; items of the data that the table lacks
-	matched         int             // items that both have
-}
+// usualStrays are codes that often stand for a missing answer.
+var usualStrays = strings.Fields("0 7 8 9 97 98 99 999 -8 -9 -99 - * ? _")
 
-func (e *editor) fitKeys() keyFit {
-	const enough = 20
-	fit := keyFit{keys: map[string]bool{}, answers: map[string]bool{}}
-	for n := range e.Items {
-		it := &e.Items[n]
-		switch {
-		case it.Row.Name == "":
-			fit.unknown = append(fit.unknown, it.Name)
-		case len(it.Options) > 0:
-			fit.matched++
-		case it.Row.Key != nil && it.Row.Parameters == nil:
-			fit.absent = append(fit.absent, it.Name)
-		}
-		if it.Row.Key == nil || len(it.answers()) == 0 {
-			continue
-		}
-		fit.answered++
-		keys, chosen := code.Canonicals(it.Row.Key), false
-		for _, key := range keys {
-			fit.keys[key] = true
-		}
-		for _, o := range it.answers() {
-			fit.answers[o.canonical], chosen = true, chosen || holds(keys, o.canonical)
-		}
-		if it.Answered >= enough {
-			if fit.judged = append(fit.judged, it.Name); !chosen {
-				fit.missed = append(fit.missed, it.Name)
-			}
-		}
+// isStray reports whether a code is one of the usual strays, and does not carry on a run of the others.
+func isStray(c string, others []string) bool {
+	if !slices.Contains(usualStrays, c) {
+		return false
 	}
-	return fit
-}
-
-// foreign reports whether keys and answers are written in different ways, which
-// shows even in one candidate: letters against numbers, or options against scores.
-func (f *keyFit) foreign() bool {
-	number := func(c string) bool { _, ok := Option{canonical: c}.integer(); return ok }
-	score := func(c string) bool { return holds([]string{"0", "1"}, c) }
-	keysAreNumbers, answersAreNumbers := shareOf(f.keys, number), shareOf(f.answers, number)
-	return keysAreNumbers == 0 && answersAreNumbers == 1 || keysAreNumbers == 1 && answersAreNumbers == 0 ||
-		f.answered >= 5 && len(f.answers) == 2 && shareOf(f.answers, score) == 1 && !f.keys["0"] && shareOf(f.keys, score) < 0.5
-}
-
-func shareOf(codes map[string]bool, test func(string) bool) float64 {
-	passed := 0
-	for c := range codes {
-		if test(c) {
-			passed++
-		}
+	n, ok := code.Integer(c)
+	if n == 0 {
+		return !ok || !slices.Contains(others, "1")
 	}
-	return float64(passed) / float64(len(codes))
+	below := strconv.Itoa(n - 1)
+	return !slices.Contains(others, below) || isStray(below, others)
 }
 
-// checkKeyTable refuses keys that were meant for other data. One odd key, or a
-// bank of which few items were given, is no reason to.
-func (e *editor) checkKeyTable() error {
-	fit := e.fitKeys()
-	sorted := func(codes map[string]bool) string {
-		return list(quoted(slices.SortedFunc(maps.Keys(codes), code.Compare)))
-	}
-	switch {
-	case len(fit.absent) > fit.matched && len(fit.unknown) > fit.matched:
-		return &problem.Problem{File: e.table.File, Column: "item",
-			Cause: fmt.Sprintf("the table fits only %d of the data's %d items: it has keys for %s, while the data have %s",
-				fit.matched, fit.matched+len(fit.unknown), list(quoted(fit.absent)), list(quoted(fit.unknown))),
-			Remedy: "name the items as the data do, or use the table of this test"}
-	case fit.answered > 1 && fit.foreign(), len(fit.missed) > 1 && 2*len(fit.missed) > len(fit.judged):
-		cause := fmt.Sprintf("the keys do not fit the data: they are %s, and the answers are %s", sorted(fit.keys), sorted(fit.answers))
-		if fit.missed != nil {
-			cause += "; nobody chose the key of " + list(quoted(fit.missed))
-		}
-		return &problem.Problem{File: e.table.File, Column: "key", Cause: cause,
-			Remedy: "write the keys as the data write the options, or remove them if the data are scored already"}
-	case fit.missed != nil:
-		e.warn("nobody chose the key of %s: check the items table", list(fit.missed))
-	}
-	return nil
-}
-
-// warnOfStrayOptions names the usual codes for a missing answer that keyed items count as wrong.
+// warnOfStrayOptions names the codes that keyed items count as wrong, though they may stand for no answer.
 func (e *editor) warnOfStrayOptions() {
-	usual := strings.Fields("0 7 8 9 97 98 99 999 -1 -8 -9 -99 - * ? _")
 	found := map[string]bool{}
 	for n := range e.Items {
 		it := &e.Items[n]
 		if it.Row.Key == nil || it.Row.Codes != nil {
 			continue
 		}
-		answers := it.answers()
-		for _, o := range answers {
-			follows := slices.ContainsFunc(answers, func(other Option) bool {
-				return code.Adjacent(o.canonical, other.canonical) && !slices.Contains(usual[1:], other.canonical)
-			})
-			if !o.Key && !follows && slices.Contains(usual, o.canonical) {
+		var codes []string
+		for _, o := range it.answers() {
+			codes = append(codes, o.canonical)
+		}
+		for _, o := range it.answers() {
+			if !o.Key && isStray(o.canonical, codes) {
 				found[o.canonical] = true
 			}
 		}
 	}
 	if len(found) > 0 {
-		e.warn("keyed items count %s as a wrong answer; if it stands for none, %s",
-			list(slices.SortedFunc(maps.Keys(found), code.Compare)), declareMissing)
+		e.warn("keyed items count %s as a wrong answer; if it stands for none, %s", list(code.Sorted(found)), declareMissing)
+	}
+}
+
+// warnOfOmittedItems names the items that count against everyone, perhaps because the data lost them.
+func (e *editor) warnOfOmittedItems() {
+	var names []string
+	for n := range e.Items {
+		if it := &e.Items[n]; it.InPlay && it.Answered >= enough && len(it.answers()) == 0 {
+			names = append(names, it.Name)
+		}
+	}
+	if names != nil {
+		e.warn("everyone omitted %s; if the data lack the answers, set use to drop in the items table", list(names))
 	}
 }

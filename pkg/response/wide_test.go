@@ -134,6 +134,9 @@ func TestRefusedCells(t *testing.T) {
 		{"no weight above zero", job{data: lines("id,p,w a,0,0 b,1,0"), layout: weighted}, "above 0"},
 		{"a fractional frequency", job{data: lines("p,w 0,1.5 1,1"), layout: layout{Frequency: "w"}}, "found 1.5 … data.weight"},
 		{"no group", job{data: lines("p,g 0,x 1,"), layout: layout{Group: "g"}}, `row 3, column "g": the examinee has no group`},
+		{"a group in two spellings", job{data: lines("p,g 0,North 1,north"), layout: layout{Group: "g"}}, `row 3, column "g": found both "North" and "north"`},
+		{"a header among keyed answers", job{data: lines("q1,q2,q3 A,B,C q1,q2,q3 B,A,A"), items: lines("item,key q1,A q2,B q3,C")}, "row 3: … look like a header"},
+		{"a second header", job{data: "q1,q2,q3\nWho?,What?,Why?\n" + strings.Repeat("A,B,C\nB,C,A\n", 10), items: lines("item,key q1,A q2,B q3,C")}, `row 2: found "Who?"`},
 		{"a group called all", job{data: lines("p,g 0,x 1,all"), layout: layout{Group: "g"}}, "rename the group"},
 		{"too many groups", job{data: table("p,g", 6000, func(j int) string { return fmt.Sprintf("%d,g%d", j%2, j) }), layout: layout{Group: "g"}}, "more than 5000"},
 		{"problems of several kinds together", job{data: lines("id,p,w a,0,1 b,7,1 c,1, a,1,1"), layout: weighted}, `row 3, column "p" … row 4, column "w" … row 5, column "id"`},
@@ -157,7 +160,7 @@ func TestKeyTablesForOtherData(t *testing.T) {
 		{"one candidate who got all wrong", job{data: lines("p,q,s 1,1,2"), items: bank, purpose: scoring}, "1:000--"},
 	})
 	r := job{data: scored, items: lines("item,key p,1 q,0 r,0")}.read(t)
-	if got := strings.Join(r.Warnings, "\n"); !strings.Contains(got, "nobody chose the key of r") {
-		t.Errorf("one odd key gave the warnings %q", got)
+	if got := strings.Join(r.Warnings, "\n"); !strings.Contains(got, "nobody chose the key of r") || fmt.Sprint(r.Items[2].Flags) != "[constant check-key]" {
+		t.Errorf("one odd key gave the warnings %q and the flags %v", got, r.Items[2].Flags)
 	}
 }

@@ -4,6 +4,8 @@ package code
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -57,6 +59,14 @@ func Integer(code string) (int, bool) {
 	return int(n), err == nil && strconv.Itoa(int(n)) == code
 }
 
+// Number is like Integer, but takes true as 1 and false as 0.
+func Number(code string) (int, bool) {
+	if n, ok := Integer(code); ok {
+		return n, true
+	}
+	return Integer(Synonym(code))
+}
+
 // Adjacent reports whether two codes are neighbours among digits or letters.
 func Adjacent(a, b string) bool {
 	return len(a) == 1 && len(b) == 1 && (a[0] == b[0]+1 || b[0] == a[0]+1)
@@ -87,3 +97,6 @@ func Compare(a, b string) int {
 	aStem, bStem := strings.TrimRight(a, "0123456789"), strings.TrimRight(b, "0123456789")
 	return cmp.Or(cmp.Compare(aStem, bStem), cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
 }
+
+// Sorted returns the keys of a map in the order of Compare.
+func Sorted[V any](texts map[string]V) []string { return slices.SortedFunc(maps.Keys(texts), Compare) }
