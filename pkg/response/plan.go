@@ -57,7 +57,9 @@ func NewPlan(ctx context.Context, store storage.Store, layout Layout, table *ban
 }
 
 func openData(ctx context.Context, reader *arrowio.Reader, l *Layout) (*arrowio.Dataset, error) {
-	options := arrowio.Options{Encoding: l.Encoding, Sheet: l.Sheet, Numbered: len(l.ID) == 0}
+	// An empty row can be an examinee only where rows hold nothing but answers.
+	onlyAnswers := len(l.ID)+len(l.labelColumns())+len(l.Ignore) == 0 && l.Weight+l.Frequency == ""
+	options := arrowio.Options{Encoding: l.Encoding, Sheet: l.Sheet, Numbered: onlyAnswers}
 	for _, column := range l.named() {
 		options.Named = append(options.Named, column.name)
 	}

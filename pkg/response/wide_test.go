@@ -13,6 +13,8 @@ func TestWideFiles(t *testing.T) {
 	checkForms(t, []form{
 		{"zeros and ones", job{data: lines("id,p,q a,0,1 b,1,0"), layout: byID}, "a:01 b:10"},
 		{"numbered rows run on through the files", job{parts: []string{lines("p,q 0,1 1,0"), lines("p,q 1,1")}}, "1:01 2:10 3:11"},
+		{"an empty row among answers is an examinee", job{data: lines("p,q 0,1 , 1,0")}, "1:01 2:-- 3:10"},
+		{"an empty row among frequencies is none", job{data: lines("p,n 0,3 , 1,2"), layout: layout{Frequency: "n"}}, "1:0 2:1"},
 		{"spellings of 0 and 1", job{data: lines("id;p;q a;0.0;TRUE b;1,0;false c;1.00;␣1␣"), layout: byID}, "a:01 b:10 c:11"},
 		{"missing marks", job{data: lines("id,p,q a,0,1 b,1,0 c,NA,. d,,NaN"), layout: byID}, "a:01 b:10 c:-- d:--"},
 		{"the job's columns in any case", job{data: lines("ID,School,p a,x,0 b,y,1"), layout: layout{ID: id, Ignore: []string{"school"}}}, "a:0 b:1"},
