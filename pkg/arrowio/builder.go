@@ -14,7 +14,7 @@ type builder struct {
 	form Form
 	rows int
 
-	known   dictionary // codes and labels
+	known   Dictionary // codes and labels
 	codes   Codes
 	single  [256]uint8 // codes: 1 + the code of each one-byte text met so far
 	labels  []int32    // 1 + the label of each row; 0 where there is no cell
@@ -43,7 +43,7 @@ func (b *builder) add(row int, cell []byte) {
 	if len(cell) == 0 {
 		return
 	}
-	if len(b.text.Bytes)+len(b.known.texts.Bytes)+len(cell) > maxText {
+	if len(b.text.Bytes)+len(b.known.Texts.Bytes)+len(cell) > maxText {
 		b.tooLong = true
 		return
 	}
@@ -53,7 +53,7 @@ func (b *builder) add(row int, cell []byte) {
 			b.addCode(row, code)
 		}
 	case AsLabels:
-		b.labels[row] = b.known.number(cell) + 1
+		b.labels[row] = b.known.Number(cell) + 1
 	case AsText, AsVerbatim, AsNumbers:
 		if b.text.Bytes == nil {
 			b.text.Bytes = make([]byte, 0, min(len(cell), 64)*(b.rows-row))
@@ -76,7 +76,7 @@ func (b *builder) code(text []byte) (uint8, bool) {
 	if b.codes.TooMany {
 		return 0, false
 	}
-	number := b.known.number(text)
+	number := b.known.Number(text)
 	if number == MaxCodes {
 		b.codes.TooMany = true
 		return 0, false
@@ -125,7 +125,7 @@ func (b *builder) finish(at columnPlace) (Cells, error) {
 	if b.tooLong {
 		return Cells{}, at.fault(0, "", "the cells of this column are far too long", "leave the column out")
 	}
-	if !utf8.Valid(b.text.Bytes) || !utf8.Valid(b.known.texts.Bytes) {
+	if !utf8.Valid(b.text.Bytes) || !utf8.Valid(b.known.Texts.Bytes) {
 		return Cells{}, &problem.Problem{
 			File: at.file.Path, Column: at.name,
 			Cause: "the column holds bytes that are not UTF-8 text", Remedy: "store it as text or as numbers",
@@ -148,9 +148,9 @@ func (b *builder) finish(at columnPlace) (Cells, error) {
 
 func (b *builder) finishCodes() Codes {
 	c := &b.codes
-	c.Texts = make([]string, min(b.known.texts.Len(), MaxCodes))
+	c.Texts = make([]string, min(b.known.Texts.Len(), MaxCodes))
 	for n := range c.Texts {
-		c.Texts[n] = string(b.known.texts.At(n))
+		c.Texts[n] = string(b.known.Texts.At(n))
 	}
 	switch {
 	case c.TooMany || len(c.Cells) == 0:
@@ -177,13 +177,13 @@ func (b *builder) finishLabels() Labels {
 	for row, label := range b.labels {
 		if label == 0 {
 			if empty < 0 {
-				empty = b.known.number(nil)
+				empty = b.known.Number(nil)
 			}
 			label = empty + 1
 		}
 		b.labels[row] = label - 1
 	}
-	return Labels{Texts: b.known.texts, Cells: b.labels}
+	return Labels{Texts: b.known.Texts, Cells: b.labels}
 }
 
 // A columnPlace says where a column's cells are, for messages.

@@ -51,7 +51,7 @@ func addIndexed[T uint8 | uint32](b *builder, words entries, indices []T, rows r
 		if number == 0 {
 			number = skipped
 			if text := trim(words.text(int(index), &b.scratch)); len(text) > 0 && b.form == AsLabels {
-				number = b.known.number(text) + 1
+				number = b.known.Number(text) + 1
 			} else if len(text) > 0 {
 				if code, ok := b.code(text); ok {
 					number = int32(code) + 1
@@ -76,7 +76,7 @@ const smallDictionary = 64
 // indices.
 func (b *builder) addSmall(words entries, indices []uint8, width int, rows rowSet) error {
 	count := words.Len()
-	if b.form != AsCodes || count > smallDictionary || b.known.texts.Len() > smallDictionary {
+	if b.form != AsCodes || count > smallDictionary || b.known.Texts.Len() > smallDictionary {
 		return addIndexed(b, words, indices, rows)
 	}
 	const invalid = 0xff

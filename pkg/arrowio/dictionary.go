@@ -6,10 +6,10 @@ import (
 	"github.com/zeebo/xxh3"
 )
 
-// A dictionary numbers texts in the order of their first appearance. Unlike a
-// map, it makes no allocation for a text.
-type dictionary struct {
-	texts Text
+// A Dictionary numbers texts in the order of their first appearance. Unlike a
+// map, it makes no allocation for a text. The zero Dictionary is empty.
+type Dictionary struct {
+	Texts Text   // by number
 	slots []slot // open addressing, at most half full
 }
 
@@ -18,26 +18,26 @@ type slot struct {
 	number int32 // from 1; 0 marks a free slot
 }
 
-// number returns the number of a text, adding it if it is new.
-func (d *dictionary) number(text []byte) int32 {
-	if 2*d.texts.Len() >= len(d.slots) {
+// Number returns the number of a text, adding it if it is new.
+func (d *Dictionary) Number(text []byte) int32 {
+	if 2*d.Texts.Len() >= len(d.slots) {
 		d.grow()
 	}
 	hash, mask := uint32(xxh3.Hash(text)), uint32(len(d.slots)-1)
 	for at := hash & mask; ; at = (at + 1) & mask {
 		s := &d.slots[at]
 		if s.number == 0 {
-			d.texts.Append(text)
-			*s = slot{hash, int32(d.texts.Len())}
+			d.Texts.Append(text)
+			*s = slot{hash, int32(d.Texts.Len())}
 			return s.number - 1
 		}
-		if s.hash == hash && bytes.Equal(d.texts.At(int(s.number-1)), text) {
+		if s.hash == hash && bytes.Equal(d.Texts.At(int(s.number-1)), text) {
 			return s.number - 1
 		}
 	}
 }
 
-func (d *dictionary) grow() {
+func (d *Dictionary) grow() {
 	old := d.slots
 	d.slots = make([]slot, max(16, 4*len(old)))
 	mask := uint32(len(d.slots) - 1)

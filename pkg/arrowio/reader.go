@@ -4,6 +4,8 @@ import (
 	"context"
 	"runtime"
 
+	"github.com/apache/arrow-go/v18/arrow"
+
 	"github.com/thetagrid/thetagrid/pkg/arrowio/internal/recent"
 	"github.com/thetagrid/thetagrid/pkg/storage"
 )
@@ -16,7 +18,7 @@ type Reader struct {
 	footers   *recent.Cache[part, *parquetFile]
 	rowGroups *recent.Cache[part, *rowGroup]
 	arrows    *recent.Cache[part, *arrowFile]
-	batches   *recent.Cache[part, *arrowBatch]
+	batches   *recent.Cache[part, arrow.RecordBatch]
 	streams   *recent.Cache[part, *textStream]
 }
 
@@ -36,7 +38,7 @@ func NewReader(store storage.Store) *Reader {
 		footers:   recent.New[part, *parquetFile](inUse),
 		rowGroups: recent.New[part, *rowGroup](inUse),
 		arrows:    recent.New[part, *arrowFile](inUse),
-		batches:   recent.New[part, *arrowBatch](inUse),
+		batches:   recent.New[part, arrow.RecordBatch](inUse),
 		streams:   recent.New[part, *textStream](inUse),
 	}
 }

@@ -20,7 +20,7 @@ const damagedRemedy = "copy or export the file again"
 type source struct {
 	file    *File
 	object  storage.Object
-	ctx     context.Context //nolint:containedctx // io.ReaderAt cannot be given one
+	ctx     context.Context // io.ReaderAt cannot be given one
 	failure error
 }
 
@@ -48,6 +48,13 @@ func (s *source) read(offset, size int64) ([]byte, error) {
 	buffer := make([]byte, size)
 	_, err := io.ReadFull(io.NewSectionReader(s, offset, size), buffer)
 	return buffer, err
+}
+
+// A relay lets a library's reader outlive the source that it was opened on.
+type relay struct{ source *source }
+
+func (r *relay) ReadAt(buffer []byte, offset int64) (int, error) {
+	return r.source.ReadAt(buffer, offset)
 }
 
 // withFile opens a file for use, and says whose fault an error is. A file that

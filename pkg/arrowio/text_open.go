@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/thetagrid/thetagrid/pkg/arrowio/internal/xlsx"
 	"github.com/thetagrid/thetagrid/pkg/problem"
 )
 
@@ -27,8 +28,8 @@ type text struct {
 // openText unpacks and decodes a file as far as it needs.
 func openText(content io.ReaderAt, file *File, options Options) (text, error) {
 	if file.Format == XLSX {
-		sheet, err := openSheet(content, file, options.Sheet)
-		return text{Reader: sheet, packed: true}, err
+		sheet, err := xlsx.Open(content, file.Path, file.Size, options.Sheet, expansionLimit(file.Size))
+		return text{Reader: &expanding{Reader: sheet, file: file}, packed: true}, err
 	}
 	decoder, err := decoderOf(options.Encoding)
 	if err != nil {
@@ -78,12 +79,8 @@ type expanding struct {
 func (e *expanding) Read(buffer []byte) (int, error) {
 	n, err := e.Reader.Read(buffer)
 	if e.size += int64(n); e.size > expansionLimit(e.file.Size) {
-		return 0, tooCompressed(e.file)
+		return 0, fault(e.file.Path, fmt.Sprintf("the file unpacks to over %d times its size", maxExpansion),
+			"if it is the right file, give it as text without compression")
 	}
 	return n, err
-}
-
-func tooCompressed(file *File) error {
-	return fault(file.Path, fmt.Sprintf("the file unpacks to over %d times its size", maxExpansion),
-		"if it is the right file, give it without compression")
 }

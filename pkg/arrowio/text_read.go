@@ -80,7 +80,8 @@ func addRow(splitter *delimited.Splitter, row int, targets []target) {
 // checkRow refuses a row whose cells do not line up with the header.
 func checkRow(splitter *delimited.Splitter, file *File, unfinished bool) *problem.Problem {
 	header, width := &file.Header, splitter.Len()
-	if !slices.Contains(header.Widths, width) {
+	// The rows of a sheet are as wide as the widest so far, and cannot be ragged.
+	if !slices.Contains(header.Widths, width) && (file.Format != XLSX || width < header.Widths[0]) {
 		remedy := fmt.Sprintf("give the row a cell for each column, and put quotes around any cell that holds %q", header.Delimiter)
 		if unfinished && width < header.Widths[0] {
 			remedy = "the file seems to be cut short: " + damagedRemedy
@@ -91,16 +92,26 @@ func checkRow(splitter *delimited.Splitter, file *File, unfinished bool) *proble
 		}
 	}
 	for _, field := range header.Unnamed {
-		if field >= width {
-			break
+		if fault := checkUnnamed(splitter, header, field); fault != nil {
+			return fault
 		}
-		if cell := trim(splitter.Cell(field)); len(cell) > 0 {
-			return &problem.Problem{
-				Value:  string(cell),
-				Cause:  fmt.Sprintf("found %q in cell %d, which has no name in the header in row %d", cell, field+1, header.Line),
-				Remedy: "name the column, or empty it",
-			}
+	}
+	for field := header.Widths[0]; field < width; field++ {
+		if fault := checkUnnamed(splitter, header, field); fault != nil {
+			return fault
 		}
 	}
 	return nil
+}
+
+func checkUnnamed(splitter *delimited.Splitter, header *delimited.Header, field int) *problem.Problem {
+	cell := trim(splitter.Cell(field))
+	if len(cell) == 0 {
+		return nil
+	}
+	return &problem.Problem{
+		Value:  string(cell),
+		Cause:  fmt.Sprintf("found %q in cell %d, which has no name in the header in row %d", cell, field+1, header.Line),
+		Remedy: "name the column, or empty it",
+	}
 }

@@ -114,7 +114,7 @@ func (t *textScan) header() error {
 			return err
 		}
 	}
-	if len(lines) == 0 && !t.ended || bytes.IndexByte(lines, '\n') > maxLine {
+	if first, _ := delimited.Line(lines); len(lines) == 0 && !t.ended || len(first) > maxLine {
 		return t.longRow()
 	}
 	delimiters := ",;\t|"

@@ -13,15 +13,10 @@ const maxPassed = 64 << 20
 // behind, and starts again only for a chunk from before those.
 type textStream struct {
 	mutex  sync.Mutex
-	source *source // of the goroutine that holds the mutex
+	relay  // to the source of the goroutine that holds the mutex
 	text   io.Reader
 	offset int64
 	passed map[int][]byte // by chunk
-}
-
-// ReadAt lets the text outlive the source that it was opened on.
-func (t *textStream) ReadAt(buffer []byte, offset int64) (int, error) {
-	return t.source.ReadAt(buffer, offset)
 }
 
 // unpack returns the text of a chunk of a packed file.

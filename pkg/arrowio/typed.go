@@ -35,11 +35,17 @@ func (t *typed) text(n int, scratch *[]byte) []byte {
 	return *scratch
 }
 
+// Booleans are spelled as R and spreadsheets do.
+const (
+	falseText = "FALSE"
+	trueText  = "TRUE"
+)
+
 // booleans is the dictionary of a column of bits.
 var booleans = &typed{
 	Values: pages.Values{Count: 2, Width: 1, Data: []byte{0, 1}},
 	spell: func(text, raw []byte) []byte {
-		return append(text, [2]string{"FALSE", "TRUE"}[raw[0]]...)
+		return append(text, [2]string{falseText, trueText}[raw[0]]...)
 	},
 }
 

@@ -15,7 +15,7 @@ type Header struct {
 
 	Index   bool  // the first cell of a row is a data frame's index
 	Widths  []int // the numbers of cells that a row may have; the first is the least
-	Unnamed []int // the cells that have no name, and so must be empty
+	Unnamed []int // the cells before the last name that have none, and so must be empty
 }
 
 // SampleRows is how many rows FindHeader looks at.
@@ -117,30 +117,42 @@ func (s sample) merit(expected []string) []int {
 
 // headerRow returns the first row that is no title.
 func (s sample) headerRow(expected []string) int {
-	extent := 1
+	var extents []int
 	for _, row := range s.rows {
 		if len(row.cells) == s.width {
-			extent = max(extent, row.extent())
+			extents = append(extents, row.extent())
 		}
 	}
+	slices.Sort(extents)
+	usual := extents[len(extents)/2]
 	first := -1 // the first row that could be the header
 	for n, row := range s.rows {
 		filled := row.filled()
-		if row.holds(expected) < s.named || s.named == 0 && len(filled) < min(extent, 2) {
+		if row.holds(expected) < s.named || s.named == 0 && len(filled) < min(usual, 2) {
 			continue
 		}
 		if first < 0 {
 			first = n
 		}
-		if 2*len(filled) > extent && row.extent() >= extent || s.lacksIndexName(n) {
-			// Names never repeat. If these do, they are data, and the header above is faulty.
-			if !distinct(filled) {
-				break
+		if 2*len(filled) > usual && row.extent() >= usual || s.lacksIndexName(n) {
+			if s.looksLikeData(n) {
+				break // then the row above is no title, but a header that lacks names
 			}
 			return n
 		}
 	}
 	return max(first, 0)
+}
+
+// looksLikeData reports whether a row has a number, or a cell that comes again.
+func (s sample) looksLikeData(n int) bool {
+	for field, cell := range s.rows[n].cells {
+		again := func(row sampleRow) bool { return field < len(row.cells) && row.cells[field] == cell }
+		if _, err := strconv.ParseFloat(cell, 64); err == nil || cell != "" && slices.ContainsFunc(s.rows[n+1:], again) {
+			return true
+		}
+	}
+	return !distinct(s.rows[n].filled())
 }
 
 // lacksIndexName knows what R's write.table writes: a header with one cell
@@ -176,8 +188,8 @@ func (s sample) describe(n int) (Header, []string) {
 	if header.Index = row.extent() > 1 && IsIndexName(names[0]) && distinct(firsts); header.Index {
 		names[0] = ""
 	}
-	for field := range slices.Max(header.Widths) {
-		if field >= len(names) || names[field] == "" && (field > 0 || !header.Index) {
+	for field := range header.Widths[0] {
+		if names[field] == "" && (field > 0 || !header.Index) {
 			header.Unnamed = append(header.Unnamed, field)
 		}
 	}

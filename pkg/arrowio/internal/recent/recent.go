@@ -64,13 +64,6 @@ func (c *Cache[K, V]) take(key K) *entry[K, V] {
 	return nil
 }
 
-// Forget drops the value of a key.
-func (c *Cache[K, V]) Forget(key K) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	c.take(key)
-}
-
 // Clear drops every value.
 func (c *Cache[K, V]) Clear() {
 	c.mutex.Lock()
