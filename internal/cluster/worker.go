@@ -137,7 +137,9 @@ func (w *Worker) refuse(h header) {
 	send(w.conn, reportSubject(h.Run), report{header: w.header(h.Run)}, nil)
 }
 
-func (w *Worker) header(run string) header { return header{Protocol: Protocol, Run: run, Worker: w.name} }
+func (w *Worker) header(run string) header {
+	return header{Protocol: Protocol, Run: run, Worker: w.name}
+}
 
 func (w *Worker) engage(c call) *shift {
 	for _, earlier := range w.shifts {
