@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/thetagrid/thetagrid/pkg/problem"
@@ -16,8 +17,10 @@ import (
 // place that it leads to.
 func Confined(allowed []string) (Store, error) {
 	var folders confinedDisk
+	var prefixes []string
 	for _, place := range allowed {
 		if IsS3(place) {
+			prefixes = append(prefixes, strings.TrimSuffix(place, "/"))
 			continue
 		}
 		folder, err := realPath(place)
@@ -29,7 +32,13 @@ func Confined(allowed []string) (Store, error) {
 		}
 		folders = append(folders, folder)
 	}
-	return local{folders}, nil
+	return newRouter(folders, func(path string) bool { return withinS3(prefixes, path) }), nil
+}
+
+// withinS3 takes a prefix as whole names. It refuses "..", which some servers resolve.
+func withinS3(prefixes []string, path string) bool {
+	return !slices.Contains(strings.Split(path, "/"), "..") &&
+		slices.ContainsFunc(prefixes, func(prefix string) bool { return path == prefix || below(prefix, path) })
 }
 
 func notAllowed(path string) error {

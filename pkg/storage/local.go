@@ -97,6 +97,7 @@ func (l local) walk(files []Info, folder string, above []fs.FileInfo) ([]Info, e
 		path := filepath.Join(folder, name)
 		stat, err := l.disk.Stat(path)
 		switch {
+		case err != nil && strings.HasPrefix(name, "."): // such as an editor's lock, which is a link to nothing
 		case err != nil:
 			return nil, err
 		case !stat.IsDir():
@@ -140,10 +141,7 @@ func (l local) Rename(_ context.Context, from, to string) error {
 }
 
 func (l local) Remove(_ context.Context, path string) error {
-	if err := l.disk.Remove(path); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
+	return unlessMissing(l.disk.Remove(path))
 }
 
 func (l local) RemoveAll(_ context.Context, folder string) error { return l.disk.RemoveAll(folder) }

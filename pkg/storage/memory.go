@@ -3,10 +3,7 @@ package storage
 import (
 	"bytes"
 	"context"
-	"io/fs"
-	"path/filepath"
 	"strconv"
-	"strings"
 	"sync"
 )
 
@@ -35,12 +32,6 @@ type memoryObject struct {
 
 func (o memoryObject) Info() Info   { return o.info }
 func (o memoryObject) Close() error { return nil }
-
-func missing(op, path string) error { return &fs.PathError{Op: op, Path: path, Err: fs.ErrNotExist} }
-
-func below(folder, path string) bool {
-	return strings.HasPrefix(filepath.ToSlash(path), strings.TrimSuffix(filepath.ToSlash(folder), "/")+"/")
-}
 
 func (m *memory) Open(_ context.Context, path string) (Object, error) {
 	m.mu.RLock()

@@ -1,6 +1,8 @@
 package storage
 
 import (
+	"errors"
+	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
@@ -55,4 +57,17 @@ func splitS3(p string) (bucket, key string) {
 
 func sortByPath(files []Info) {
 	slices.SortFunc(files, func(a, b Info) int { return strings.Compare(a.Path, b.Path) })
+}
+
+func missing(op, path string) error { return &fs.PathError{Op: op, Path: path, Err: fs.ErrNotExist} }
+
+func below(folder, path string) bool {
+	return strings.HasPrefix(filepath.ToSlash(path), strings.TrimSuffix(filepath.ToSlash(folder), "/")+"/")
+}
+
+func unlessMissing(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
 }

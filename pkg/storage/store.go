@@ -78,6 +78,3 @@ func WriteFile(ctx context.Context, s Store, path string, data []byte) error {
 	}
 	return w.Commit()
 }
-
-// New returns the store of this machine's files and of s3:// paths.
-func New() Store { return local{wholeDisk{}} }
