@@ -12,7 +12,7 @@ import (
 // A Step is one look at every shard. It travels by gob.
 type Step struct {
 	Kind      stepKind
-	Coding    *Coding // connectStep: the items in play
+	Coding    *Coding // connectStep and reachStep: the items in play
 	Examinees int     // connectStep: how many of each shard to look at
 }
 
@@ -24,6 +24,7 @@ const (
 	sendIDsStep
 	checkIDsStep
 	connectStep
+	reachStep
 )
 
 // String says what the step does, for a display of progress.
@@ -33,7 +34,7 @@ func (s Step) String() string {
 		return "grouping answers by examinee"
 	case sendIDsStep, checkIDsStep:
 		return "checking ids"
-	case connectStep:
+	case connectStep, reachStep:
 		return "checking the design"
 	}
 	return "reading"
@@ -44,6 +45,7 @@ func (s Step) String() string {
 type Findings struct {
 	Survey      survey
 	Connections connections
+	Answered    bitSet
 	Problems    problem.List
 }
 
@@ -51,6 +53,7 @@ type Findings struct {
 func (f *Findings) Merge(other *Findings) {
 	f.Survey.merge(&other.Survey)
 	f.Connections.merge(other.Connections)
+	f.Answered.merge(other.Answered)
 	f.Problems.Merge(other.Problems)
 }
 
@@ -86,6 +89,8 @@ func (r *Reader) do(ctx context.Context, step Step, shard int, load func() (*Raw
 		return r.sendIDs(ctx, shard, raw.held.IDs)
 	case connectStep:
 		found.Connections = raw.connect(step.Coding, step.Examinees)
+	case reachStep:
+		found.Answered = raw.answeredByGroups(step.Coding)
 	default:
 		return fmt.Errorf("response: unknown step %d", step.Kind)
 	}

@@ -8,3 +8,6 @@ func WeakenIDHash(t *testing.T) {
 	hashID = func(id []byte) uint64 { return strong(id) >> 58 << 58 }
 	t.Cleanup(func() { hashID = strong })
 }
+
+// IDSteps are the steps that look for repeated ids.
+var IDSteps = []Step{{Kind: sendIDsStep}, {Kind: checkIDsStep}}

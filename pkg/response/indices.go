@@ -82,22 +82,3 @@ func (g grouping) lists() [][]int32 {
 	}
 	return lists
 }
-
-// A dictionary numbers texts in the order in which they first come.
-type dictionary struct {
-	texts arrowio.Text
-	index map[string]int32
-}
-
-func (d *dictionary) add(text []byte) int32 {
-	if d.index == nil {
-		d.index = map[string]int32{}
-	}
-	n, ok := d.index[string(text)]
-	if !ok {
-		n = int32(len(d.index))
-		d.index[string(text)] = n
-		d.texts.Append(text)
-	}
-	return n
-}

@@ -21,7 +21,7 @@ type log struct {
 }
 
 type logColumn struct {
-	dictionary
+	arrowio.Dictionary
 	cells []int32
 }
 
@@ -39,23 +39,23 @@ func (r *Reader) loadLong(ctx context.Context, shard int) (*sheet, error) {
 		return nil, err
 	}
 	// Examinees are numbered in the order in which they first appear.
-	firstRow := make([]int32, 0, l.id.texts.Len())
+	firstRow := make([]int32, 0, l.id.Texts.Len())
 	for row, j := range l.id.cells {
 		if int(j) == len(firstRow) {
 			firstRow = append(firstRow, int32(row))
 		}
 	}
 	s := r.newSheet(len(firstRow), func(j int) place { return l.place(firstRow[j]) })
-	s.IDs = l.id.texts
+	s.IDs = l.id.Texts
 	s.describe(s.describedOnce(l, firstRow))
 
 	var byExaminee []int32
 	if !slices.IsSorted(l.id.cells) {
 		byExaminee = groupBy(nil, l.id.cells, s.Examinees).order
 	}
-	answers := logAnswers{sheet: s, log: l, firstRow: make([]int32, l.response.texts.Len()), cellOf: make([]uint8, l.response.texts.Len())}
-	for i, rows := range groupBy(byExaminee, l.item.cells, l.item.texts.Len()).lists() {
-		if d := s.newDraft(string(l.item.texts.At(i))); !d.rule.Drop || r.plan.Layout.NotReached {
+	answers := logAnswers{sheet: s, log: l, firstRow: make([]int32, l.response.Texts.Len()), cellOf: make([]uint8, l.response.Texts.Len())}
+	for i, rows := range groupBy(byExaminee, l.item.cells, l.item.Texts.Len()).lists() {
+		if d := s.newDraft(string(l.item.Texts.At(i))); !d.rule.Drop || r.plan.Layout.NotReached {
 			answers.admit(d, rows)
 			answers.take(d, rows)
 		}
@@ -102,7 +102,7 @@ func (c *logColumn) extend(s *section, size int, spell func([]byte) []byte) {
 	texts, cells := s.nextLabels()
 	table := make([]int32, texts.Len())
 	for v := range table {
-		table[v] = c.add(spell(texts.At(v)))
+		table[v] = c.Number(spell(texts.At(v)))
 	}
 	start := len(c.cells)
 	c.cells = slices.Grow(c.cells, size-start)[:start+cells.Len]
@@ -117,7 +117,7 @@ func (l *log) place(row int32) place {
 	return place{o.file, o.places.Row(int(o.rows.At(int(row) - o.start)))}
 }
 
-func (c *logColumn) text(row int32) string { return string(c.texts.At(int(c.cells[row]))) }
+func (c *logColumn) text(row int32) string { return string(c.Texts.At(int(c.cells[row]))) }
 
 // describedOnce returns what each examinee's first row says of the examinee,
 // and refuses later rows that say otherwise.
@@ -137,7 +137,7 @@ func (s *sheet) describedOnce(l *log, firstRow []int32) examineeCells {
 	for n, column := range layout.labelColumns() {
 		c := &l.labels[n]
 		check(column, func(a, b int32) bool { return c.cells[a] == c.cells[b] }, c.text)
-		about.labels = append(about.labels, new(picker).pick(arrowio.Labels{Texts: c.texts, Cells: c.cells}, firstRow))
+		about.labels = append(about.labels, new(picker).pick(arrowio.Labels{Texts: c.Texts, Cells: c.cells}, firstRow))
 	}
 	for column, numbers := range map[string][]float64{layout.Frequency: l.frequency, layout.Weight: l.weight} {
 		if numbers != nil {

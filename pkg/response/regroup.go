@@ -71,7 +71,7 @@ func joinLabels(columns []arrowio.Cells) arrowio.Labels {
 	if len(columns) == 1 {
 		return columns[0].Labels
 	}
-	var ids dictionary
+	var ids arrowio.Dictionary
 	var id []byte
 	cells := make([]int32, len(columns[0].Labels.Cells))
 	for row := range cells {
@@ -79,9 +79,9 @@ func joinLabels(columns []arrowio.Cells) arrowio.Labels {
 			labels := &columns[n].Labels
 			return labels.Texts.At(int(labels.Cells[row]))
 		})
-		cells[row] = ids.add(id)
+		cells[row] = ids.Number(id)
 	}
-	return arrowio.Labels{Texts: ids.texts, Cells: cells}
+	return arrowio.Labels{Texts: ids.Texts, Cells: cells}
 }
 
 func (r *Reader) rowsByReceiver(ids arrowio.Labels) [][]int32 {

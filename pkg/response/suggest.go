@@ -15,7 +15,7 @@ import (
 // a person to check: nothing is ever read on the strength of it.
 type Suggestion struct {
 	// Layout names the columns whose role is plain. Those that only might be
-	// groups, forms, weights or frequencies are under Ignore, and in Perhaps.
+	// groups, forms or weights are in Perhaps, and under Ignore.
 	Layout, Perhaps Layout
 	Rows            int64
 	Items           []string // of a wide file
@@ -122,12 +122,13 @@ func (s *Suggestion) assign(samples []sample) (answers []string) {
 		names  string
 	}{
 		{&s.Perhaps.Group, "group country site cohort"}, {&s.Perhaps.Form, "form booklet version"},
-		{&s.Perhaps.Weight, "weight wgt totwgt w_fstuwt"}, {&s.Perhaps.Frequency, "frequency freq count n"},
+		{&s.Perhaps.Weight, "weight wgt totwgt w_fstuwt"},
 	} {
 		if *role.column = take(called(role.names)).name; *role.column != "" && layout.Shape == Wide {
 			layout.Ignore = append(layout.Ignore, *role.column)
 		}
 	}
+	layout.Frequency = take(called("frequency freq count")).name
 	if id := take(func(c *sample) bool { return c.seemsID() && (layout.Shape == Long || len(c.values) == c.rows) }); id.name != "" {
 		layout.ID = []string{id.name}
 	}
