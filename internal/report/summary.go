@@ -67,3 +67,6 @@ func columns(rows [][]string, format string) string {
 	}
 	return text.String()
 }
+
+// Facts returns the label and the text of each fact so far.
+func (s *Summary) Facts() [][]string { return s.facts }

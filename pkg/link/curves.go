@@ -109,6 +109,13 @@ type Residual struct {
 	RMS  float64
 }
 
+// NotableResidual is the RMS above which an item is taken to have changed. It
+// is about what a shift of 0.3 logits gives a 2PL item of middle difficulty.
+const NotableResidual = 0.05
+
+// Notable reports whether the item is taken to have changed.
+func (r Residual) Notable() bool { return r.RMS > NotableResidual }
+
 // Residuals returns the residual of each pair under a transformation.
 func (c Common) Residuals(t Transformation) []Residual {
 	f := c.newCriterion(true)

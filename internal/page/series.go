@@ -1,0 +1,154 @@
+package page
+
+import (
+	"image/color"
+	"math"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// A shape is a way to draw a series, and its class in the legend.
+type shape string
+
+const (
+	line   shape = "line"
+	dashed shape = "dashed"
+	dots   shape = "dots"
+	bars   shape = "bars" // from 0, at evenly spaced x
+	area   shape = "area" // under a line
+)
+
+// A series is some points. Those that are not finite are left out.
+type series struct {
+	name   string // in the legend; empty: not there
+	shape  shape
+	color  color.NRGBA
+	x, y   []float64
+	errors []float64 // half the height of a bar through each point
+	sizes  []float64 // of dots, up to 1
+	labels []string  // beside dots
+}
+
+// level returns a dashed line across a chart at one height.
+func level(from, to, y float64) series {
+	return series{shape: dashed, color: grey, x: []float64{from, to}, y: []float64{y, y}}
+}
+
+func (s *series) point(x, y float64) { s.x, s.y = append(s.x, x), append(s.y, y) }
+
+// drawable is false for NaN, infinities, and numbers so large that no axis could be drawn.
+func drawable(x float64) bool { return math.Abs(x) < 1e15 }
+
+// points returns the series' drawable points, and their places in it.
+func (s series) points() (points plotter.XYs, places []int) {
+	for n, x := range s.x {
+		if drawable(x) && drawable(s.y[n]) {
+			points, places = append(points, plotter.XY{X: x, Y: s.y[n]}), append(places, n)
+		}
+	}
+	return points, places
+}
+
+func (s series) addTo(p *plot.Plot) error {
+	points, places := s.points()
+	if len(points) == 0 {
+		return nil
+	}
+	if s.errors != nil {
+		for _, n := range places {
+			if drawable(s.errors[n]) {
+				p.Add(&plotter.Line{XYs: plotter.XYs{{X: s.x[n], Y: s.y[n] - s.errors[n]}, {X: s.x[n], Y: s.y[n] + s.errors[n]}},
+					LineStyle: draw.LineStyle{Color: s.color, Width: 0.8}})
+			}
+		}
+	}
+	switch {
+	case s.shape == dots || len(points) == 1 && s.shape == line:
+		return s.addDots(p, points, places)
+	case s.shape == bars:
+		p.Add(s.histogram(points))
+	default:
+		drawn := &plotter.Line{XYs: points, LineStyle: draw.LineStyle{Color: s.color, Width: 1.6}}
+		if s.shape == dashed {
+			drawn.Width, drawn.Dashes = 1, []vg.Length{4, 3}
+		}
+		if s.shape == area {
+			drawn.Width, drawn.FillColor = 1, translucent(s.color, 0.2)
+		}
+		p.Add(drawn)
+	}
+	return nil
+}
+
+func (s series) histogram(points plotter.XYs) *plotter.Histogram {
+	histogram := &plotter.Histogram{Width: 1, FillColor: translucent(s.color, 0.65), LineStyle: draw.LineStyle{Color: color.Transparent}}
+	if len(s.x) > 1 {
+		histogram.Width = s.x[1] - s.x[0]
+	}
+	for _, point := range points {
+		histogram.Bins = append(histogram.Bins,
+			plotter.HistogramBin{Min: point.X - 0.45*histogram.Width, Max: point.X + 0.45*histogram.Width, Weight: point.Y})
+	}
+	return histogram
+}
+
+// mostLabels is how many names a chart holds before they hide each other.
+const mostLabels = 12
+
+func (s series) addDots(p *plot.Plot, points plotter.XYs, places []int) error {
+	radius := vg.Length(2.8)
+	if len(points) > 200 {
+		radius = 1.6
+	}
+	p.Add(unpadded{&plotter.Scatter{XYs: points, GlyphStyleFunc: func(n int) draw.GlyphStyle {
+		style := draw.GlyphStyle{Color: translucent(s.color, 0.75), Radius: radius, Shape: draw.CircleGlyph{}}
+		if s.sizes != nil {
+			style.Radius = vg.Length(5 * math.Sqrt(s.sizes[places[n]]))
+		}
+		return style
+	}}})
+	if s.labels == nil || len(points) > mostLabels {
+		return nil
+	}
+	names := make([]string, len(points))
+	for n, place := range places {
+		names[n] = shortened(s.labels[place])
+	}
+	labels, err := plotter.NewLabels(plotter.XYLabels{XYs: points, Labels: names})
+	if err != nil {
+		return err
+	}
+	labels.Offset = vg.Point{X: 4, Y: 2}
+	for n := range labels.TextStyle {
+		labels.TextStyle[n].Font, labels.TextStyle[n].Color = sans(8), ink
+	}
+	p.Add(labels)
+	return nil
+}
+
+// unpadded keeps gonum from shrinking the plot to fit dots that lie outside the axes.
+type unpadded struct{ scatter *plotter.Scatter }
+
+func (u unpadded) Plot(c draw.Canvas, p *plot.Plot) { u.scatter.Plot(c, p) }
+
+func (u unpadded) DataRange() (xmin, xmax, ymin, ymax float64) { return u.scatter.DataRange() }
+
+// shortened returns a name that fits beside a dot.
+func shortened(name string) string {
+	if letters := []rune(name); len(letters) > 16 {
+		return string(letters[:15]) + "…"
+	}
+	return name
+}
+
+// each returns a number for every element.
+func each[T any](elements []T, of func(T) float64) []float64 {
+	values := make([]float64, len(elements))
+	for n, element := range elements {
+		values[n] = of(element)
+	}
+	return values
+}
