@@ -14,7 +14,7 @@ import (
 )
 
 // commands are listed in --help in this order.
-var commands = []run.Command{run.Simulate}
+var commands = []run.Command{run.Link, run.Simulate}
 
 const exitCodes = `Exit codes:
   0  done
