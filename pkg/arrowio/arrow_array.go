@@ -26,7 +26,7 @@ func (b *builder) addArray(column arrow.Array, rows span, work *scratch) error {
 	if !ok {
 		values, err := arrayEntries(column)
 		if err == nil {
-			b.addValues(values, set)
+			b.addValues(values, set, work)
 		}
 		return err
 	}

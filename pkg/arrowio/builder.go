@@ -14,11 +14,13 @@ type builder struct {
 	form Form
 	rows int
 
-	known   Dictionary // codes and labels
-	codes   Codes
-	single  [256]uint8 // codes: 1 + the code of each one-byte text met so far
-	labels  []int32    // 1 + the label of each row; 0 where there is no cell
-	text    Text
+	known  Dictionary // of codes or labels
+	codes  Codes
+	single [256]uint8 // 1 + the code of each one-byte cell that was met
+	memo   *memo
+	labels []int32
+	text   Text
+
 	tooLong bool
 	scratch []byte
 }
@@ -28,7 +30,7 @@ func newBuilder(form Form, rows int) *builder {
 	switch form {
 	case AsCodes:
 	case AsLabels:
-		b.labels = make([]int32, rows)
+		b.labels = make([]int32, 0, rows)
 	case AsText, AsVerbatim, AsNumbers:
 		b.text.Offsets = make([]int32, 1, rows+1)
 	}
@@ -37,29 +39,17 @@ func newBuilder(form Form, rows int) *builder {
 
 // add takes the cell of one row.
 func (b *builder) add(row int, cell []byte) {
-	if b.form != AsVerbatim {
-		cell = trim(cell)
-	}
-	if len(cell) == 0 {
-		return
-	}
-	if len(b.text.Bytes)+len(b.known.Texts.Bytes)+len(cell) > maxText {
-		b.tooLong = true
-		return
-	}
 	switch b.form {
 	case AsCodes:
-		if code, ok := b.code(cell); ok {
+		if code := b.codeOfText(cell); code != noCode {
 			b.addCode(row, code)
 		}
 	case AsLabels:
-		b.labels[row] = b.known.Number(cell) + 1
-	case AsText, AsVerbatim, AsNumbers:
-		if b.text.Bytes == nil {
-			b.text.Bytes = make([]byte, 0, min(len(cell), 64)*(b.rows-row))
-		}
-		b.padText(row)
-		b.text.Append(cell)
+		b.addLabel(row, b.label(cell))
+	case AsText, AsNumbers:
+		b.addText(row, trim(cell))
+	case AsVerbatim:
+		b.addText(row, cell)
 	}
 }
 
@@ -71,46 +61,41 @@ func trim(cell []byte) []byte {
 	return bytes.TrimSpace(cell)
 }
 
-// code returns the code of a trimmed text, or false when there are too many.
-func (b *builder) code(text []byte) (uint8, bool) {
-	if b.codes.TooMany {
-		return 0, false
+// label returns the number of a cell's text.
+func (b *builder) label(cell []byte) int32 {
+	if len(b.known.Texts.Bytes)+len(cell) > maxText {
+		b.tooLong = true
+		return 0
 	}
-	number := b.known.Number(text)
-	if number == MaxCodes {
-		b.codes.TooMany = true
-		return 0, false
-	}
-	if len(text) == 1 {
-		b.single[text[0]] = uint8(number + 1)
-	}
-	return uint8(number), true
+	return b.known.Number(trim(cell))
 }
 
-func (b *builder) addCode(row int, code uint8) {
-	c := &b.codes
-	if c.Rows != nil || row != len(c.Cells) {
-		b.listRows()
-		c.Rows = append(c.Rows, int32(row))
-	} else if len(c.Cells) == cap(c.Cells) {
-		c.Cells = slices.Grow(c.Cells, b.rows-row)
+func (b *builder) addLabel(row int, label int32) {
+	if row != len(b.labels) {
+		b.padLabels(row)
 	}
-	c.Cells = append(c.Cells, code)
+	b.labels = append(b.labels, label)
 }
 
-// listRows starts the list of rows, which a column without gaps does not have.
-func (b *builder) listRows() {
-	if c := &b.codes; c.Rows == nil {
-		c.Rows = appendRange([]int32{}, 0, len(c.Cells))
+// padLabels adds empty cells up to a row.
+func (b *builder) padLabels(row int) {
+	for len(b.labels) < row {
+		b.labels = append(b.labels, b.label(nil))
 	}
 }
 
-func appendRange(rows []int32, from, to int) []int32 {
-	rows = slices.Grow(rows, to-from)
-	for row := from; row < to; row++ {
-		rows = append(rows, int32(row))
+func (b *builder) addText(row int, text []byte) {
+	t := &b.text
+	if len(t.Bytes)+len(text) > cap(t.Bytes) {
+		if b.tooLong = b.tooLong || len(t.Bytes)+len(text) > maxText; b.tooLong {
+			return
+		}
+		// Ids tend to be equally long.
+		t.Bytes = slices.Grow(t.Bytes, len(text)+min(len(text), 64)*(b.rows-row-1))
 	}
-	return rows
+	b.padText(row)
+	t.Bytes = append(t.Bytes, text...)
+	t.Offsets = append(t.Offsets, int32(len(t.Bytes)))
 }
 
 // padText adds empty cells up to a row.
@@ -122,68 +107,22 @@ func (b *builder) padText(row int) {
 
 // finish returns the column. Its faults are reported at the place given.
 func (b *builder) finish(at columnPlace) (Cells, error) {
-	if b.tooLong {
-		return Cells{}, at.fault(0, "", "the cells of this column are far too long", "leave the column out")
-	}
-	if !utf8.Valid(b.text.Bytes) || !utf8.Valid(b.known.Texts.Bytes) {
-		return Cells{}, &problem.Problem{
-			File: at.file.Path, Column: at.name,
-			Cause: "the column holds bytes that are not UTF-8 text", Remedy: "store it as text or as numbers",
-		}
-	}
-	switch b.form {
-	case AsCodes:
+	switch {
+	case b.tooLong:
+		return Cells{}, at.fault(-1, "", "the cells of this column are far too long", "leave the column out")
+	case !utf8.Valid(b.text.Bytes) || !utf8.Valid(b.known.Texts.Bytes):
+		return Cells{}, at.fault(-1, "", "the column holds bytes that are not UTF-8 text", "store it as text or as numbers")
+	case b.form == AsCodes:
 		return Cells{Codes: b.finishCodes()}, nil
-	case AsLabels:
-		return Cells{Labels: b.finishLabels()}, nil
-	case AsNumbers:
-		b.padText(b.rows)
+	case b.form == AsLabels:
+		b.padLabels(b.rows)
+		return Cells{Labels: Labels{Texts: b.known.Texts, Cells: b.labels}}, nil
+	}
+	if b.padText(b.rows); b.form == AsNumbers {
 		numbers, err := parseNumbers(&b.text, at)
 		return Cells{Numbers: numbers}, err
-	default:
-		b.padText(b.rows)
-		return Cells{Text: b.text}, nil
 	}
-}
-
-func (b *builder) finishCodes() Codes {
-	c := &b.codes
-	c.Texts = make([]string, min(b.known.Texts.Len(), MaxCodes))
-	for n := range c.Texts {
-		c.Texts[n] = string(b.known.Texts.At(n))
-	}
-	switch {
-	case c.TooMany || len(c.Cells) == 0:
-		c.Cells, c.Rows = nil, nil
-	case len(c.Cells) == b.rows:
-		c.Rows = nil
-	default:
-		b.listRows()
-		c.Cells, c.Rows = snug(c.Cells), snug(c.Rows)
-	}
-	return *c
-}
-
-// snug gives up spare room that is worth a copy, since callers keep columns.
-func snug[T any](s []T) []T {
-	if cap(s) > len(s)+len(s)/2+16 {
-		return slices.Clone(s)
-	}
-	return s
-}
-
-func (b *builder) finishLabels() Labels {
-	empty := int32(-1)
-	for row, label := range b.labels {
-		if label == 0 {
-			if empty < 0 {
-				empty = b.known.Number(nil)
-			}
-			label = empty + 1
-		}
-		b.labels[row] = label - 1
-	}
-	return Labels{Texts: b.known.Texts, Cells: b.labels}
+	return Cells{Text: b.text}, nil
 }
 
 // A columnPlace says where a column's cells are, for messages.
@@ -193,6 +132,7 @@ type columnPlace struct {
 	places Places
 }
 
+// fault returns a problem of one row, or with -1 of the whole column.
 func (at columnPlace) fault(row int, value, cause, remedy string) *problem.Problem {
 	return &problem.Problem{
 		File: at.file.Path, Row: at.places.Row(row), Column: at.name, Value: value, Cause: cause, Remedy: remedy,

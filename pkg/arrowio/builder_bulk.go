@@ -1,13 +1,12 @@
 package arrowio
 
 import (
-	"encoding/binary"
+	"bytes"
 	"errors"
-	"math/bits"
 	"slices"
 	"sync"
 
-	"github.com/apache/arrow-go/v18/arrow/bitutil"
+	"github.com/apache/arrow-go/v18/arrow"
 )
 
 var errIndex = errors.New("a cell points outside its column's dictionary")
@@ -19,50 +18,34 @@ type entries interface {
 	text(n int, scratch *[]byte) []byte
 }
 
-// A rowSet names the rows of some cells: those listed, or else from first on.
-type rowSet struct {
-	first int
-	list  []int32
-}
-
-func (r rowSet) row(n int) int {
-	if r.list == nil {
-		return r.first + n
-	}
-	return int(r.list[n])
-}
-
 // addIndexed takes cells that are indices into a dictionary.
 func addIndexed[T uint8 | uint32](b *builder, words entries, indices []T, rows rowSet) error {
-	if len(indices) > 0 && int(slices.Max(indices)) >= words.Len() {
-		return errIndex
-	}
-	if b.form != AsCodes && b.form != AsLabels || words.Len() > 16*len(indices) {
+	count := words.Len()
+	if b.form != AsCodes && b.form != AsLabels || count > 16*len(indices) {
 		for n, index := range indices {
+			if int(index) >= count {
+				return errIndex
+			}
 			b.add(rows.row(n), words.text(int(index), &b.scratch))
 		}
 		return nil
 	}
-	// Look each word up once, when it is first used.
-	const skipped = -1
-	numbers := make([]int32, words.Len()) // from 1
+	numbers := make([]int32, count) // 1 + the code or label of each word that was met
 	for n, index := range indices {
-		number := numbers[index]
-		if number == 0 {
-			number = skipped
-			if text := trim(words.text(int(index), &b.scratch)); len(text) > 0 && b.form == AsLabels {
-				number = b.known.Number(text) + 1
-			} else if len(text) > 0 {
-				if code, ok := b.code(text); ok {
-					number = int32(code) + 1
-				}
-			}
-			numbers[index] = number
+		if int(index) >= len(numbers) {
+			return errIndex
 		}
-		if number > 0 && b.form == AsLabels {
-			b.labels[rows.row(n)] = number
-		} else if number > 0 {
-			b.addCode(rows.row(n), uint8(number-1))
+		if numbers[index] == 0 {
+			if text := words.text(int(index), &b.scratch); b.form == AsLabels {
+				numbers[index] = 1 + b.label(text)
+			} else {
+				numbers[index] = 1 + int32(b.code(text))
+			}
+		}
+		if number := numbers[index] - 1; b.form == AsLabels {
+			b.addLabel(rows.row(n), number)
+		} else if number != noCode {
+			b.addCode(rows.row(n), uint8(number))
 		}
 	}
 	return nil
@@ -79,35 +62,22 @@ func (b *builder) addSmall(words entries, indices []uint8, width int, rows rowSe
 	if b.form != AsCodes || count > smallDictionary || b.known.Texts.Len() > smallDictionary {
 		return addIndexed(b, words, indices, rows)
 	}
-	const invalid = 0xff
 	var codes [256]uint8
-	same := bits.Len(uint(count)) > width // no index can be out of range
-	for n := range codes {
-		codes[n] = invalid
-	}
+	same := count >= 1<<width // no index can be out of range, and each is its own code
 	for n := range count {
-		text := trim(words.text(n, &b.scratch))
-		if len(text) == 0 {
+		if codes[n] = b.code(words.text(n, &b.scratch)); codes[n] == noCode {
 			return addIndexed(b, words, indices, rows)
 		}
-		codes[n], _ = b.code(text)
 		same = same && int(codes[n]) == n
 	}
-	if !same && translate(indices, &codes) == invalid {
+	for n := count; n < 1<<width; n++ {
+		codes[n] = noCode
+	}
+	// Codes here are below 128, so only noCode sets every bit.
+	if !same && translate(indices, &codes) == noCode {
 		return errIndex
 	}
-	c := &b.codes
-	switch {
-	case rows.list != nil:
-		b.listRows()
-		c.Rows = append(c.Rows, rows.list...)
-	case c.Rows != nil || rows.first != len(c.Cells):
-		b.listRows()
-		c.Rows = appendRange(c.Rows, rows.first, rows.first+len(indices))
-	default:
-		c.Cells = slices.Grow(c.Cells, b.rows-rows.first)
-	}
-	c.Cells = append(c.Cells, indices...)
+	b.addCodes(indices, rows, true)
 	return nil
 }
 
@@ -125,82 +95,42 @@ func translate(cells []uint8, codes *[256]uint8) (union uint8) {
 	return union
 }
 
-// A valueSet names some values of a list: one for each of the rows. They follow
-// one another from first on, unless the list also has a place for each null.
-type valueSet struct {
-	rowSet
-	count, from int
-	spaced      bool
-}
-
-func (v valueSet) index(n int) int {
-	if v.spaced {
-		return v.from + v.row(n) - v.first
-	}
-	return v.from + n
-}
-
 // addValues takes cells that are values in a list.
-func (b *builder) addValues(list entries, set valueSet) {
-	numbers, ok := list.(*typed)
-	if !ok || b.form != AsCodes || numbers.Width > 8 || bits.OnesCount(uint(numbers.Width)) != 1 {
-		for n := range set.count {
-			b.add(set.row(n), list.text(set.index(n), &b.scratch))
+func (b *builder) addValues(list entries, set valueSet, work *scratch) {
+	if numbers, ok := list.(*typed); ok && b.form == AsCodes {
+		switch numbers.Width {
+		case 1:
+			addWords[uint8](b, numbers, set, work)
+			return
+		case 2:
+			addWords[uint16](b, numbers, set, work)
+			return
+		case 4:
+			addWords[uint32](b, numbers, set, work)
+			return
+		case 8:
+			addWords[uint64](b, numbers, set, work)
+			return
 		}
-		return
-	}
-	// Answers are a few numbers over and over, so each is spelled about once.
-	var seen [256]struct {
-		raw          uint64
-		code         uint8
-		known, empty bool
 	}
 	for n := range set.count {
-		raw := unsigned(numbers.At(set.index(n)))
-		last := &seen[raw*0x9e3779b97f4a7c15>>56]
-		if !last.known || last.raw != raw {
-			text := trim(numbers.text(set.index(n), &b.scratch))
-			last.raw, last.known, last.empty = raw, true, len(text) == 0
-			if !last.empty {
-				if last.code, ok = b.code(text); !ok {
-					return
-				}
-			}
-		}
-		if !last.empty {
-			b.addCode(set.row(n), last.code)
-		}
+		b.add(set.row(n), list.text(set.index(n), &b.scratch))
 	}
 }
 
-// presentRows returns which of count rows have their bit set, from a bit on.
-// The first of them is row first. A nil bitmap has every bit set.
-func presentRows(bitmap []byte, from, count, first int, scratch *[]int32) (rows rowSet, present int) {
-	if bitmap == nil {
-		return rowSet{first: first}, count
-	}
-	if present = bitutil.CountSetBits(bitmap, from, count); present == count {
-		return rowSet{first: first}, count
-	}
-	*scratch = slices.Grow((*scratch)[:0], present)
-	list, n := (*scratch)[:present], 0
-	for at := from &^ 7; n < present; at += 64 {
-		var padded [8]byte
-		piece := bitmap[at>>3:]
-		if len(piece) < 8 {
-			copy(padded[:], piece)
-			piece = padded[:]
-		}
-		word := binary.LittleEndian.Uint64(piece)
-		if at < from {
-			word &^= 1<<(from-at) - 1
-		}
-		for ; word != 0 && n < len(list); word &= word - 1 {
-			list[n] = int32(first + at - from + bits.TrailingZeros64(word))
-			n++
+// addWords takes codes from values that are as wide as T.
+func addWords[T uint8 | uint16 | uint32 | uint64](b *builder, list *typed, set valueSet, work *scratch) {
+	var seen memo
+	work.bytes = slices.Grow(work.bytes[:0], set.count)
+	words, codes := arrow.GetData[T](list.Data), work.bytes[:set.count]
+	for n := range codes {
+		key := uint64(words[set.index(n)])
+		s := seen.slot(key)
+		if codes[n] = s.code; !s.used {
+			codes[n] = seen.learn(s, key, b.code(list.text(set.index(n), &b.scratch)))
 		}
 	}
-	return rowSet{first: first, list: list}, present
+	b.addCodes(codes, set.rowSet, bytes.IndexByte(codes, noCode) < 0)
 }
 
 // scratch is memory that the columns of a chunk use one after another.

@@ -100,7 +100,7 @@ func (c *columnChunk) read(s *source, t target, rows span, work *scratch) error 
 		case count == 0:
 			return nil
 		case page.Indices == nil:
-			t.addValues(&typed{page.Plain, c.spell}, valueSet{rowSet: present, count: count, from: from})
+			t.addValues(&typed{page.Plain, c.spell}, valueSet{rowSet: present, count: count, from: from}, work)
 			return nil
 		case words == nil:
 			return errIndex

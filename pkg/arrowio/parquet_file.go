@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"sort"
 	"strings"
 	"time"
 
@@ -100,29 +99,6 @@ func (r *Reader) readParquet(s *source, c Chunk, targets []target) error {
 		}
 		return nil
 	})
-}
-
-// A span is some rows of a file, a row group, a page or a record batch.
-type span struct {
-	from, to int64
-	first    int // the row of the chunk that from is
-}
-
-func (s span) count() int { return int(s.to - s.from) }
-
-// eachSpan visits the pieces that hold some of the rows, with those rows
-// counted from the piece's start. starts ends with the end of the last piece.
-func eachSpan(starts []int64, rows span, visit func(piece int, rows span) error) error {
-	n := sort.Search(len(starts), func(n int) bool { return starts[n] > rows.from }) - 1
-	for ; rows.from < rows.to; n++ {
-		if end := min(rows.to, starts[n+1]); end > rows.from {
-			if err := visit(n, span{rows.from - starts[n], end - starts[n], rows.first}); err != nil {
-				return err
-			}
-			rows.from, rows.first = end, rows.first+int(end-rows.from)
-		}
-	}
-	return nil
 }
 
 // parquetSpelling returns how a column's values are written, if they are cells.

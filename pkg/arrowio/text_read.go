@@ -67,12 +67,17 @@ func splitRows(content []byte, file *File, options *Options, c Chunk, targets []
 
 func addRow(splitter *delimited.Splitter, row int, targets []target) {
 	for n := range targets {
-		t := &targets[n]
-		switch cell := splitter.Cell(t.field); {
-		case len(cell) == 1 && t.single[cell[0]] != 0:
-			t.addCode(row, t.single[cell[0]]-1)
-		case len(cell) > 0:
-			t.add(row, cell)
+		b, cell := targets[n].builder, splitter.Cell(targets[n].field)
+		if len(cell) == 1 && b.single[cell[0]] != 0 {
+			// Nearly every cell comes this way, so the usual case of addCode is spelled out.
+			if c, code := &b.codes, b.single[cell[0]]-1; row == len(c.Cells) && row < cap(c.Cells) && c.Rows == nil {
+				c.Cells = c.Cells[:row+1]
+				c.Cells[row] = code
+			} else {
+				b.addCode(row, code)
+			}
+		} else if len(cell) > 0 {
+			b.add(row, cell)
 		}
 	}
 }

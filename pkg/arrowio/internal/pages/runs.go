@@ -132,25 +132,34 @@ func (r *Runs) Bytes(from, n int, scratch *[]uint8) ([]uint8, error) {
 // Words is Bytes for numbers of at most 32 bits.
 func (r *Runs) Words(from, n int, scratch *[]uint32) ([]uint32, error) {
 	*scratch = slices.Grow((*scratch)[:0], n)
-	out, mask := (*scratch)[:n], uint64(1)<<r.Width-1
+	out := (*scratch)[:n]
 	for at := r.seek(from); ; {
 		count, body, end, packed := r.run(at.offset)
 		if count == 0 {
 			return nil, errRuns
 		}
-		bit, step := 8*body, 0
-		if packed {
-			bit, step = bit+max(from-at.first, 0)*r.Width, r.Width
-		}
 		last := min(at.first+count-from, n)
-		for to := max(at.first-from, 0); to < last; to, bit = to+1, bit+step {
-			out[to] = uint32(r.word(bit>>3) >> (bit & 7) & mask)
+		if run := out[max(at.first-from, 0):last]; packed {
+			unpackWords(run, r.data[:cap(r.data)], 8*body+max(from-at.first, 0)*r.Width, r.Width)
+		} else {
+			value := uint32(r.word(body) & (1<<r.Width - 1))
+			for n := range run {
+				run[n] = value
+			}
 		}
 		if last == n {
 			r.stop(at)
 			return out, nil
 		}
 		at = mark{at.first + count, end}
+	}
+}
+
+func unpackWords(out []uint32, data []byte, bit, width int) {
+	mask := uint64(1)<<width - 1
+	for n := range out {
+		out[n] = uint32(binary.LittleEndian.Uint64(data[bit>>3:bit>>3+8]) >> (bit & 7) & mask)
+		bit += width
 	}
 }
 
