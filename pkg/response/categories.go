@@ -9,12 +9,7 @@ import (
 	"github.com/thetagrid/thetagrid/pkg/bank"
 	"github.com/thetagrid/thetagrid/pkg/item"
 	"github.com/thetagrid/thetagrid/pkg/response/internal/code"
-)
-
-// Whole numbers past these bounds are more likely ages or ids than scores, unless codes declare them.
-const (
-	maxUndeclared = 21 // categories
-	highestStart  = 5  // of the lowest score, unless most items reach as high
+	"github.com/thetagrid/thetagrid/pkg/response/internal/usual"
 )
 
 const declareMissing = "list it under data.omitted or data.not_presented"
@@ -26,7 +21,7 @@ func (e *editor) categorise(it *Item, model item.Traits, typicalTop int) bool {
 	keys := code.Canonicals(row.Key)
 	for n := range it.Options {
 		o := &it.Options[n]
-		o.Key = !o.Omitted && holds(keys, o.canonical)
+		o.Key = !o.Omitted && code.Among(keys, o.canonical)
 	}
 	switch {
 	case row.Codes != nil:
@@ -50,11 +45,6 @@ func (e *editor) categorise(it *Item, model item.Traits, typicalTop int) bool {
 func beyondTwoCategories(p bank.Parameter) bool {
 	step, _ := code.Integer(strings.TrimLeft(p.Name, "abc"))
 	return step > 1
-}
-
-// holds reports whether some canonical codes include one, or its synonym.
-func holds(codes []string, canonical string) bool {
-	return slices.Contains(codes, canonical) || slices.Contains(codes, code.Synonym(canonical))
 }
 
 // answers returns the item's options but for omissions.
@@ -169,11 +159,11 @@ func (e *editor) byZeroAndOne(it *Item) bool {
 	answers := it.answers()
 	it.Categories = 2
 	for n := range answers {
-		if holds([]string{"1"}, answers[n].canonical) {
+		if code.Among([]string{"1"}, answers[n].canonical) {
 			answers[n].Category = 1
 		}
 	}
-	return e.refuseStrays(it, strays(answers, func(o Option) bool { return holds([]string{"0", "1"}, o.canonical) }),
+	return e.refuseStrays(it, strays(answers, func(o Option) bool { return code.IsScore(o.canonical) }),
 		"a "+it.Model+" item takes 0 or 1", "give the item a key, codes or a polytomous model in the items table")
 }
 
@@ -196,7 +186,7 @@ func (e *editor) byIntegers(it *Item, typicalTop int) bool {
 		if !e.refuseStrays(it, outside, fmt.Sprintf("%s, and its others run from %d to %d", rule, from, to), declare) {
 			return false
 		}
-		if to-from >= maxUndeclared || from > max(typicalTop, highestStart) {
+		if to-from >= usual.MostCategories || from > max(typicalTop, usual.HighestStart) {
 			e.refuse(it, answers[0], fmt.Sprintf("the values run from %d to %d, which does not look like an item's scores", from, to),
 				e.plan.notAnItem()+"; else "+declare)
 			return false

@@ -125,3 +125,26 @@ func TestDesigns(t *testing.T) {
 		t.Errorf("a design that only its last examinee connects took the steps %q", r.steps)
 	}
 }
+
+func TestLargeDataTakeAFewBitsACell(t *testing.T) {
+	const examinees, items = 2000, 60
+	names := make([]string, items)
+	for i := range names {
+		names[i] = fmt.Sprint("q", i)
+	}
+	r := job{data: table(strings.Join(names, ","), examinees, func(j int) string {
+		cells := make([]string, items)
+		for i := range cells {
+			cells[i] = []string{"0", "1", "1", "0", "1", "0", ""}[(j+i)%7]
+		}
+		return strings.Join(cells, ",")
+	})}.read(t)
+	want, _ := r.answers(t.Context(), r.Coding(r.Items))
+	r.reader.Tighten()
+	if got, err := r.answers(t.Context(), r.Coding(r.Items)); err != nil || got != want {
+		t.Errorf("packed rows give other answers, or %v", err)
+	}
+	if raw, err := r.reader.Load(t.Context(), 0); err != nil || 8*raw.Size() > 4*examinees*items {
+		t.Errorf("%d bytes, %v; want at most 4 bits a cell", raw.Size(), err)
+	}
+}

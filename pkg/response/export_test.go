@@ -11,3 +11,6 @@ func WeakenIDHash(t *testing.T) {
 
 // IDSteps are the steps that look for repeated ids.
 var IDSteps = []Step{{Kind: sendIDsStep}, {Kind: checkIDsStep}}
+
+// Tighten makes a reader pack as it does for large data.
+func (r *Reader) Tighten() { r.tight = true }

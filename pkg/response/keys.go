@@ -40,7 +40,7 @@ func (e *editor) fitKeys() keyFit {
 			fit.keys[key] = true
 		}
 		for _, o := range it.answers() {
-			fit.answers[o.canonical], chosen = true, chosen || holds(keys, o.canonical)
+			fit.answers[o.canonical], chosen = true, chosen || code.Among(keys, o.canonical)
 		}
 		if it.Answered >= enough {
 			if fit.judged = append(fit.judged, it.Name); !chosen {
@@ -55,7 +55,7 @@ func (e *editor) fitKeys() keyFit {
 // shows even in one candidate: letters against numbers, or options against scores.
 func (f *keyFit) foreign() bool {
 	number := func(c string) bool { _, ok := code.Number(c); return ok }
-	score := func(c string) bool { return holds([]string{"0", "1"}, c) }
+	score := func(c string) bool { return code.IsScore(c) }
 	keysAreNumbers, answersAreNumbers := shareOf(f.keys, number), shareOf(f.answers, number)
 	return keysAreNumbers == 0 && answersAreNumbers == 1 || keysAreNumbers == 1 && answersAreNumbers == 0 ||
 		f.answered >= 5 && len(f.answers) == 2 && shareOf(f.answers, score) == 1 && !f.keys["0"] && shareOf(f.keys, score) < 0.5

@@ -39,7 +39,7 @@ func NewPlan(ctx context.Context, store storage.Store, layout Layout, table *ban
 	if err := layout.check(); err != nil {
 		return nil, err
 	}
-	data, err := openData(ctx, arrowio.NewReader(store), &layout)
+	data, err := layout.Open(ctx, arrowio.NewReader(store))
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +56,8 @@ func NewPlan(ctx context.Context, store storage.Store, layout Layout, table *ban
 	return plan, nil
 }
 
-func openData(ctx context.Context, reader *arrowio.Reader, l *Layout) (*arrowio.Dataset, error) {
+// Open finds the layout's files and their headers, and refuses data without a row.
+func (l *Layout) Open(ctx context.Context, reader *arrowio.Reader) (*arrowio.Dataset, error) {
 	// An empty row can be an examinee only where rows hold nothing but answers.
 	onlyAnswers := len(l.ID)+len(l.labelColumns())+len(l.Ignore) == 0 && l.Weight+l.Frequency == ""
 	options := arrowio.Options{Encoding: l.Encoding, Sheet: l.Sheet, Numbered: onlyAnswers}

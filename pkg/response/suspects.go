@@ -3,24 +3,17 @@ package response
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/thetagrid/thetagrid/pkg/problem"
 	"github.com/thetagrid/thetagrid/pkg/response/internal/code"
+	"github.com/thetagrid/thetagrid/pkg/response/internal/usual"
 )
 
 // The checks in this file catch data that could be coded without a fault in
 // any one cell, and would still be misread.
-
-// Column names that describe the examinee. Their values can pass for answers:
-// a sex of 0 and 1 among binary items, a form of 1 to 4 among ratings.
-var (
-	neverItems  = strings.Fields("id age sex gender female male form booklet group wgt")
-	seldomItems = strings.Fields("weight frequency freq count n total score grade class school country site year wave cohort version condition")
-)
 
 // checkColumnNames looks at the names of the columns that the items table does not list.
 func (e *editor) checkColumnNames() {
@@ -29,14 +22,13 @@ func (e *editor) checkColumnNames() {
 	}
 	for n := range e.Items {
 		it := &e.Items[n]
-		name := strings.ToLower(it.Name)
 		switch {
 		case it.Row.Name != "" || len(it.Options) == 0:
-		case slices.Contains(neverItems, name):
+		case usual.NeverItem(it.Name):
 			e.refuse(it, it.Options[0], fmt.Sprintf("by its name and its values (%s) this is no item", list(shown(it.Options))),
 				e.plan.notAnItem()+"; else list it in the items table")
 			it.Options = nil // one problem is enough
-		case slices.Contains(seldomItems, name):
+		case usual.SeldomItem(it.Name):
 			e.warn("column %q is taken as an item; %s", it.Name, e.plan.notAnItem())
 		}
 	}
@@ -107,22 +99,6 @@ func (e *editor) typicalTop() int {
 	return tops[(len(tops)-1)/2]
 }
 
-// usualStrays are codes that often stand for a missing answer.
-var usualStrays = strings.Fields("0 7 8 9 97 98 99 999 -8 -9 -99 - * ? _")
-
-// isStray reports whether a code is one of the usual strays, and does not carry on a run of the others.
-func isStray(c string, others []string) bool {
-	if !slices.Contains(usualStrays, c) {
-		return false
-	}
-	n, ok := code.Integer(c)
-	if n == 0 {
-		return !ok || !slices.Contains(others, "1")
-	}
-	below := strconv.Itoa(n - 1)
-	return !slices.Contains(others, below) || isStray(below, others)
-}
-
 // warnOfStrayOptions names the codes that keyed items count as wrong, though they may stand for no answer.
 func (e *editor) warnOfStrayOptions() {
 	found := map[string]bool{}
@@ -136,7 +112,7 @@ func (e *editor) warnOfStrayOptions() {
 			codes = append(codes, o.canonical)
 		}
 		for _, o := range it.answers() {
-			if !o.Key && isStray(o.canonical, codes) {
+			if !o.Key && usual.Stray(o.canonical, codes) {
 				found[o.canonical] = true
 			}
 		}

@@ -50,6 +50,14 @@ func Synonym(code string) string {
 	return code
 }
 
+// Among reports whether some canonical codes include one, or its synonym.
+func Among(codes []string, code string) bool {
+	return slices.Contains(codes, code) || slices.Contains(codes, Synonym(code))
+}
+
+// IsScore reports whether a canonical code stands for 0 or 1.
+func IsScore(code string) bool { return Among([]string{"0", "1"}, code) }
+
 // Integer returns the whole number that a code spells in the plain way.
 func Integer(code string) (int, bool) {
 	if code == "" || code[0] > '9' {

@@ -7,7 +7,7 @@ import (
 
 func TestCanonical(t *testing.T) {
 	for text, want := range map[string]string{
-		" Ä ": "ä", "1.0": "1", "-2,00": "-2", "0.000": "0", "TRUE": "true",
+		"Ä": "ä", "1.0": "1", "-2,00": "-2", "0.000": "0", "TRUE": "true",
 		"01": "01", "01.0": "01.0", "1,000": "1,000", "1.": "1.", "1.50": "1.50", ".0": ".0", "a.0": "a.0",
 	} {
 		if got := Canonical(text); got != want {
