@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"net/url"
 	"strings"
 	"time"
@@ -64,13 +65,15 @@ func Dial(ctx context.Context, urls string, access Access, log *slog.Logger) (*n
 // hostsOf returns the part of the addresses that may be shown.
 func hostsOf(urls string) (string, error) {
 	var hosts []string
-	for address := range strings.SplitSeq(urls, ",") {
+	addresses := strings.Split(strings.Trim(urls, ", "), ",")
+	for n, address := range addresses {
+		rest := strings.Join(addresses[n:], ",")
 		if address = strings.TrimSpace(address); !strings.Contains(address, "://") {
 			address = "nats://" + address
 		}
 		parsed, err := url.Parse(address)
-		// An @ past the host means that a bare / or # cut a password short.
-		if err != nil || parsed.Host == "" || strings.Contains(parsed.Path+parsed.RawQuery+parsed.Fragment, "@") {
+		// A bare / # or comma cuts a password short, and its start then looks like a host.
+		if err != nil || parsed.Host == "" || parsed.User == nil && strings.Contains(rest, "@") {
 			return "", problem.New("the NATS address is not a URL",
 				"write nats://host:4222, and give a password or token in its own setting")
 		}
@@ -129,6 +132,9 @@ func check(options []nats.Option) error {
 // refusal reports whether trying again would meet the same answer.
 func refusal(err error) bool {
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+		return true
+	}
+	if alert, ok := errors.AsType[*net.OpError](err); ok && alert.Op == "remote error" { // the server's TLS alert
 		return true
 	}
 	for _, known := range []error{
