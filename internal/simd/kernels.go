@@ -1,5 +1,7 @@
 package simd
 
+import "slices"
+
 // kernels is one form of every loop.
 type kernels interface {
 	name() string
@@ -10,6 +12,7 @@ type kernels interface {
 	log(logs, values []float64)
 	convolve(table, weights Table, from, to int)
 	mulAdd(sum, left, right Table, rows, columns Span)
+	dots(products []float64, perRow int, table Table, rows []uint32, weights Table, span Span)
 }
 
 var chosen = available()[0]
@@ -72,6 +75,21 @@ func MulAdd(sum, left, right Table, rows, columns Span) {
 		panic("simd: the factors do not fit")
 	}
 	chosen.mulAdd(sum, left, right, rows, columns)
+}
+
+// Dots sets products[n·w + r] to the dot product of the table's row rows[n] and row
+// r of weights, which has w rows, a multiple of four.
+func Dots(products []float64, table Table, rows []uint32, weights Table, span Span) {
+	if len(rows) == 0 {
+		return
+	}
+	perRow := weights.Len()
+	if !table.holds(span) || weights.Stride != table.Stride || perRow%4 != 0 || int(slices.Max(rows)) >= table.Len() || len(products) < len(rows)*perRow {
+		panic("simd: the weights do not fit the table")
+	}
+	for r := 0; r < perRow; r += 4 {
+		chosen.dots(products[r:], perRow, table, rows, weights.Rows(r, r+4), span)
+	}
 }
 
 // fit makes the checks that assembly does not, and reports whether there is any work.

@@ -1126,6 +1126,53 @@ term:
 	VZEROUPPER
 	RET
 
+// func dotsAVX2(products *float64, table *float64, weights *float64, rows *uint32, count int, productStride int, stride int, bytes int)
+// Requires: AVX, FMA3
+TEXT ·dotsAVX2(SB), NOSPLIT, $0-64
+	MOVQ products+0(FP), AX
+	MOVQ table+8(FP), CX
+	MOVQ rows+24(FP), DX
+	MOVQ count+32(FP), BX
+	MOVQ productStride+40(FP), SI
+	MOVQ stride+48(FP), DI
+	MOVQ bytes+56(FP), R8
+	MOVQ weights+16(FP), R9
+	LEAQ (R9)(DI*1), R10
+	LEAQ (R10)(DI*1), R11
+	LEAQ (R11)(DI*1), R12
+
+row:
+	MOVL   (DX), R13
+	IMULQ  DI, R13
+	ADDQ   CX, R13
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	XORQ   R14, R14
+
+vector:
+	VMOVUPD     (R13)(R14*1), Y4
+	VFMADD231PD (R9)(R14*1), Y4, Y0
+	VFMADD231PD (R10)(R14*1), Y4, Y1
+	VFMADD231PD (R11)(R14*1), Y4, Y2
+	VFMADD231PD (R12)(R14*1), Y4, Y3
+	ADDQ        $0x20, R14
+	CMPQ        R14, R8
+	JB          vector
+	VHADDPD     Y1, Y0, Y0
+	VHADDPD     Y3, Y2, Y2
+	VPERM2F128  $0x21, Y2, Y0, Y1
+	VBLENDPD    $0x0c, Y2, Y0, Y0
+	VADDPD      Y1, Y0, Y0
+	VMOVUPD     Y0, (AX)
+	ADDQ        SI, AX
+	ADDQ        $0x04, DX
+	DECQ        BX
+	JNZ         row
+	VZEROUPPER
+	RET
+
 // func gatherAVX512(table *float64, block *float64, rows *uint16, starts *uint32, lists int, stride int, units int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·gatherAVX512(SB), NOSPLIT, $0-56
@@ -2438,5 +2485,60 @@ term:
 	ADDQ         $0x40, DX
 	DECQ         SI
 	JNZ          tile
+	VZEROUPPER
+	RET
+
+// func dotsAVX512(products *float64, table *float64, weights *float64, rows *uint32, count int, productStride int, stride int, bytes int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·dotsAVX512(SB), NOSPLIT, $0-64
+	MOVQ products+0(FP), AX
+	MOVQ table+8(FP), CX
+	MOVQ rows+24(FP), DX
+	MOVQ count+32(FP), BX
+	MOVQ productStride+40(FP), SI
+	MOVQ stride+48(FP), DI
+	MOVQ bytes+56(FP), R8
+	MOVQ weights+16(FP), R9
+	LEAQ (R9)(DI*1), R10
+	LEAQ (R10)(DI*1), R11
+	LEAQ (R11)(DI*1), R12
+
+row:
+	MOVL   (DX), R13
+	IMULQ  DI, R13
+	ADDQ   CX, R13
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	XORQ   R14, R14
+
+vector:
+	VMOVUPD       (R13)(R14*1), Z4
+	VFMADD231PD   (R9)(R14*1), Z4, Z0
+	VFMADD231PD   (R10)(R14*1), Z4, Z1
+	VFMADD231PD   (R11)(R14*1), Z4, Z2
+	VFMADD231PD   (R12)(R14*1), Z4, Z3
+	ADDQ          $0x40, R14
+	CMPQ          R14, R8
+	JB            vector
+	VEXTRACTF64X4 $0x01, Z0, Y4
+	VADDPD        Y0, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF64X4 $0x01, Z2, Y1
+	VADDPD        Y2, Y1, Y1
+	VEXTRACTF64X4 $0x01, Z3, Y2
+	VADDPD        Y3, Y2, Y2
+	VHADDPD       Y0, Y4, Y4
+	VHADDPD       Y2, Y1, Y1
+	VPERM2F128    $0x21, Y1, Y4, Y0
+	VBLENDPD      $0x0c, Y1, Y4, Y4
+	VADDPD        Y0, Y4, Y4
+	VMOVUPD       Y4, (AX)
+	ADDQ          SI, AX
+	ADDQ          $0x04, DX
+	DECQ          BX
+	JNZ           row
 	VZEROUPPER
 	RET

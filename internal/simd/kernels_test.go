@@ -108,6 +108,14 @@ func TestMulAddMatchesPlain(t *testing.T) {
 	})
 }
 
+func TestDotsMatchesPlain(t *testing.T) {
+	matchesPlain(t, 1e-13, func(k kernels, random *rand.Rand, width int, span Span) []float64 {
+		products := make([]float64, 24)
+		k.dots(products, 8, randomTable(random, 9, width), []uint32{8, 0, 3}, randomTable(random, 4, width), span)
+		return products
+	})
+}
+
 func TestListsBeyondTheTableAreRefused(t *testing.T) {
 	defer func() {
 		if recover() == nil {

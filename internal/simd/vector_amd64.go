@@ -9,9 +9,9 @@ func available() []kernels {
 	var sets []kernels
 	if cpu.X86.HasAVX2 && cpu.X86.HasFMA {
 		if cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL {
-			sets = append(sets, &vector{"avx512", 8, 12, gatherAVX512, scatterAVX512, peaksAVX512, exponentiateAVX512, logAVX512, convolveAVX512, mulAddAVX512})
+			sets = append(sets, &vector{"avx512", 8, 12, gatherAVX512, scatterAVX512, peaksAVX512, exponentiateAVX512, logAVX512, convolveAVX512, mulAddAVX512, dotsAVX512})
 		}
-		sets = append(sets, &vector{"avx2", 4, 6, gatherAVX2, scatterAVX2, peaksAVX2, exponentiateAVX2, logAVX2, convolveAVX2, mulAddAVX2})
+		sets = append(sets, &vector{"avx2", 4, 6, gatherAVX2, scatterAVX2, peaksAVX2, exponentiateAVX2, logAVX2, convolveAVX2, mulAddAVX2, dotsAVX2})
 	}
 	return append(sets, plain{})
 }
@@ -29,6 +29,7 @@ type vector struct {
 	logUnits         func(logs, values *float64, bytes int)
 	convolveRows     func(last, weights *float64, rows, terms, stride int)
 	mulAddTiles      func(sum, left, right *float64, depth, units, sumStride, leftStride, rightStride int)
+	dotRows          func(products, table, weights *float64, rows *uint32, count, productStride, stride, bytes int)
 }
 
 func (v *vector) name() string { return v.label }
@@ -72,4 +73,8 @@ func (v *vector) mulAdd(sum, left, right Table, rows, columns Span) {
 		v.mulAddTiles(&sum.Row(r)[columns.Low], &left.Values[r], &right.Values[columns.Low],
 			left.Len(), (columns.High-columns.Low)/Unit, 8*sum.Stride, 8*left.Stride, 8*right.Stride)
 	}
+}
+
+func (v *vector) dots(products []float64, perRow int, table Table, rows []uint32, weights Table, span Span) {
+	v.dotRows(&products[0], &table.Values[span.Low], &weights.Values[span.Low], &rows[0], len(rows), 8*perRow, 8*table.Stride, 8*(span.High-span.Low))
 }

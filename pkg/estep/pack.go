@@ -27,6 +27,14 @@ func (p *Patterns) Len() int { return len(p.mass) }
 // Mass returns how many examinees a pattern stands for, weights included.
 func (p *Patterns) Mass(pattern int) float64 { return p.mass[pattern] }
 
+// SquaredMass returns a pattern's sum of frequency × weight², for sandwich errors.
+func (p *Patterns) SquaredMass(pattern int) float64 {
+	if p.squares == nil {
+		return p.mass[pattern]
+	}
+	return p.squares[pattern]
+}
+
 // Bytes returns the memory that the patterns hold.
 func (p *Patterns) Bytes() int {
 	return 4*len(p.Of) + p.keys.Bytes() + p.rows.Bytes() + 8*(len(p.mass)+len(p.squares))

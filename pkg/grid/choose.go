@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/thetagrid/thetagrid/internal/simd"
 	"github.com/thetagrid/thetagrid/pkg/item"
 )
 
@@ -61,7 +62,7 @@ type Plan struct {
 
 // Choose returns a grid that is accurate for the test, as far as the settings allow.
 func Choose(settings Settings, purpose Purpose, test Test) Grid {
-	return purpose.Plan(test).Grid(settings, test)
+	return purpose.Plan(test).Grid(settings, test.Guessing)
 }
 
 // Plan returns what the test needs. With even spacing h, a normal posterior is
@@ -93,8 +94,22 @@ func (p Plan) Covers(other Plan) bool {
 	return p.From <= other.From+slack && p.To >= other.To-slack && p.Spacing <= other.Spacing*1.02 && p.Levels >= other.Levels
 }
 
+// Roomier returns the plan with abilities to spare, so that estimates can move
+// before it must change. On one axis they fill the kernels' last vector, at no cost.
+func (p Plan) Roomier() Plan {
+	abilities := math.Ceil(1.03*(p.To-p.From)/p.Spacing) + 1
+	if p.Levels == 0 {
+		abilities = math.Ceil(abilities/simd.Unit) * simd.Unit
+	}
+	p.Spacing = (p.To - p.From) / (abilities - 1) * (1 + 1e-12)
+	return p
+}
+
+// Nodes returns about how many nodes the plan's grid has.
+func (p Plan) Nodes() float64 { return (p.To - p.From) / p.Spacing * float64(max(p.Levels, 1)) }
+
 // Grid returns the plan's grid, with what the settings fix put in its place.
-func (p Plan) Grid(settings Settings, test Test) Grid {
+func (p Plan) Grid(settings Settings, guessing Guessing) Grid {
 	abilities := settings.Abilities
 	var g Grid
 	if settings.Rule == GaussHermite {
@@ -113,9 +128,9 @@ func (p Plan) Grid(settings Settings, test Test) Grid {
 		return g
 	}
 	if settings.Levels > 0 {
-		return g.WithGuessing(test.Guessing, settings.Levels)
+		return g.WithGuessing(guessing, settings.Levels)
 	}
-	return g.WithGuessing(test.Guessing, p.Levels)
+	return g.WithGuessing(guessing, p.Levels)
 }
 
 // maxHermite keeps the outer weights of a Gauss-Hermite rule from underflowing.

@@ -2,6 +2,7 @@ package grid
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -47,6 +48,11 @@ func (g Grid) WithGuessing(guessing Guessing, levels int) Grid {
 		jacobi(mean*guessing.Concentration, (1-mean)*guessing.Concentration, nodes, weights)
 	}
 	return g
+}
+
+// Equal reports whether two grids have the same nodes.
+func (g Grid) Equal(other Grid) bool {
+	return slices.Equal(g.Abilities, other.Abilities) && slices.Equal(g.Guessing, other.Guessing)
 }
 
 // Size returns the number of nodes.

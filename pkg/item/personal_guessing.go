@@ -36,3 +36,12 @@ func guessed(knows, lacks, guessing float64) (wrong, right, rightScore float64) 
 	wrong, right = (1-guessing)*lacks, knows+guessing*lacks
 	return wrong, right, knows * wrong / (right + tiny)
 }
+
+// GuessingScore returns ∂ log P/∂ϑ of a personal guessing item's category at a node.
+func (c *Curves) GuessingScore(category, node int) float64 {
+	score := 1 / (1 - c.nodes.Guessing[node] + tiny)
+	if category == 0 {
+		return -score
+	}
+	return score * c.P[0][node] / (c.P[1][node] + tiny)
+}

@@ -29,6 +29,7 @@ func main() {
 		set.log()
 		set.convolve()
 		set.mulAdd()
+		set.dots()
 	}
 	Generate()
 }

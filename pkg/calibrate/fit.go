@@ -1,0 +1,165 @@
+package calibrate
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/thetagrid/thetagrid/pkg/estep"
+	"github.com/thetagrid/thetagrid/pkg/grid"
+	"github.com/thetagrid/thetagrid/pkg/mstep"
+)
+
+// State is all that a fit carries from one pass to the next. Its fields are
+// exported for gob alone.
+type State struct {
+	Rules       mstep.Rules
+	Trial       mstep.Estimates // where the next pass goes
+	Best        mstep.Estimates // the last estimates that a pass did not reject
+	BestGrid    grid.Grid
+	BestFit     float64
+	Converged   bool
+	Turned      bool // the scale has been turned round once
+	Iterations  []Iteration
+	Accelerator Accelerator
+
+	Plan    grid.Plan
+	Planned []float64 // the vector when the plan was last confirmed
+
+	Undetermined []int // guessing parameters that were given up
+	Checked      int   // the pass at which their errors were last looked at
+}
+
+type fit struct {
+	State
+
+	data    Data
+	design  Design
+	options Options
+	scale   scale
+	mass    float64
+}
+
+// Fit calibrates. Estimates that do not converge are still returned, and say so.
+// A design that cannot be estimated is a [problem.Problem].
+func Fit(ctx context.Context, data Data, design Design, options Options) (*Result, error) {
+	options.Tolerance, options.MaxIterations = cmp.Or(options.Tolerance, 1e-5), cmp.Or(options.MaxIterations, 500)
+	start, rules, err := design.start()
+	if err != nil {
+		return nil, err
+	}
+	f := &fit{State: State{Rules: rules, Trial: start}, data: data, design: design, options: options, scale: design.scale(start, rules)}
+	_, f.mass = design.masses()
+	if options.Resume != nil {
+		f.State = *options.Resume
+	}
+	for {
+		if err := f.climb(ctx); err != nil {
+			return nil, err
+		}
+		result, err := f.result(ctx)
+		if err != nil || result != nil {
+			return result, err
+		}
+	}
+}
+
+// guessingPatience is how many passes a fit may take before it asks whether the
+// data determine the guessing distribution at all.
+const guessingPatience = 100
+
+func (f *fit) exhausted() bool { return len(f.Iterations) >= f.options.MaxIterations }
+
+// climb makes passes until the fit converges or must be looked at.
+func (f *fit) climb(ctx context.Context) error {
+	for !f.Converged && !f.exhausted() && (len(f.Rules.Guessing.Free) == 0 || len(f.Iterations) < f.Checked+guessingPatience) {
+		iteration, err := f.iterate(ctx)
+		if err != nil {
+			return err
+		}
+		f.Iterations = append(f.Iterations, iteration)
+		if f.options.AfterIteration != nil {
+			if err := f.options.AfterIteration(iteration, &f.State); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// iterate makes one E-step and one M-step, and chooses the next trial.
+func (f *fit) iterate(ctx context.Context) (Iteration, error) {
+	at := f.Trial
+	if f.replan(at, false) {
+		f.Accelerator.forgiveNext()
+	}
+	request := f.request(at, f.grid(at))
+	counts, err := f.data.Count(ctx, request)
+	if err != nil {
+		return Iteration{}, err
+	}
+	iteration := Iteration{Number: len(f.Iterations) + 1, LogLikelihood: counts.LogLikelihood()}
+	objective := f.objective(request, counts)
+	step := objective.Maximise(at)
+	// Skipped nodes and rounding blur the objective by about this much.
+	blur := 2e-10*f.mass + 1e-14*math.Abs(iteration.LogLikelihood)
+	iteration.Rejected = !f.Accelerator.accepts(iteration.LogLikelihood+step.LogPrior, blur)
+	if !iteration.Rejected {
+		f.Best, f.BestGrid, f.BestFit = at, request.Grid, iteration.LogLikelihood
+		if stray := f.strayGuessing(at.Guessing); len(stray) > 0 {
+			f.holdGuessing(at, stray)
+			iteration.Distance = 1
+			return iteration, nil
+		}
+		if f.stabilise(at, step) {
+			step, f.Accelerator = objective.Maximise(at), Accelerator{}
+		}
+	}
+	here := Point{Vector: f.Rules.Vector(at), Gradient: step.Gradient, Step: slices.Clone(f.expand(at, step)), Plain: step.Next, Objective: iteration.LogLikelihood + step.LogPrior}
+	floats.Sub(here.Step, here.Vector)
+	var next []float64
+	next, iteration.Distance = f.Accelerator.propose(here, iteration.Rejected, f.feasible)
+	f.Trial = f.Rules.With(f.Best, next)
+	if !iteration.Rejected && iteration.Distance <= f.options.Tolerance {
+		f.settle()
+	}
+	return iteration, nil
+}
+
+// settle ends the fit, unless the solution wants a better grid or points the wrong way.
+func (f *fit) settle() {
+	if f.replan(f.Best, true) {
+		f.Trial, f.Accelerator = f.Best, Accelerator{Gain: f.Accelerator.Gain}
+	} else if turned, wrongWay := f.oriented(f.Best); wrongWay && !f.Turned {
+		f.Trial, f.Accelerator, f.Turned = turned, Accelerator{Gain: f.Accelerator.Gain}, true
+		for i := range f.Rules.Items {
+			f.Rules.Items[i].Stabiliser.Centre *= -1
+		}
+	} else {
+		f.Converged = true
+	}
+}
+
+func (f *fit) request(e mstep.Estimates, g grid.Grid) estep.Request {
+	return estep.Request{Items: e.Items, Populations: e.Populations, Grid: g, Mass: f.mass}
+}
+
+func (f *fit) objective(request estep.Request, counts estep.Counts) *mstep.Objective {
+	objective := &mstep.Objective{Rules: f.Rules, Grid: request.Grid}
+	objective.Groups, objective.Items = counts.Split(request)
+	return objective
+}
+
+// feasible reports whether a vector gives probabilities that the priors allow.
+func (f *fit) feasible(vector []float64) bool {
+	for i, it := range f.Rules.With(f.Best, vector).Items {
+		rule := f.Rules.Items[i]
+		if !it.Valid() || rule.Priors.A.Family == mstep.LogNormal && it.Coefficients[0] <= 0 && f.Best.Items[i].Coefficients[0] > 0 && !it.Model.Traits().Nominal {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,97 @@
+package calibrate
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/thetagrid/thetagrid/pkg/covariance"
+	"github.com/thetagrid/thetagrid/pkg/grid"
+	"github.com/thetagrid/thetagrid/pkg/mstep"
+)
+
+// result returns the calibration, or nil if the fit must go on.
+func (f *fit) result(ctx context.Context) (*Result, error) {
+	masses, _ := f.design.masses()
+	r := &Result{
+		Estimates: f.Best, Pooled: grid.Pool(f.Best.Populations, masses), Grid: f.BestGrid,
+		Converged: f.Converged, LogLikelihood: f.BestFit, Iterations: f.Iterations,
+		Parameters: len(f.Rules.Vector(f.Best)), Warnings: slices.Concat(f.guardWarnings(), f.gridWarnings()),
+	}
+	for _, rule := range f.Rules.Items {
+		r.Stabilised = append(r.Stabilised, rule.Stabiliser.Weight > 0)
+	}
+	judgeGuessing := len(f.Rules.Guessing.Free) > 0 && !f.exhausted()
+	if !judgeGuessing && !f.options.StandardErrors {
+		return r, nil
+	}
+	errors, err := f.standardErrors(ctx, masses)
+	if err != nil {
+		return nil, err
+	}
+	if judgeGuessing {
+		if vague := f.vagueGuessing(f.Best, errors); len(vague) > 0 {
+			f.holdGuessing(f.Best, vague)
+		}
+		if f.Checked = len(f.Iterations); !f.Converged {
+			return nil, nil
+		}
+	}
+	if f.options.StandardErrors {
+		if r.Errors = errors; errors == nil {
+			r.Warnings = append(r.Warnings, "there are no standard errors: the likelihood is flat in some direction, or the estimates are not at its maximum")
+		}
+	}
+	return r, nil
+}
+
+// standardErrors makes the information pass. It returns nil where the information
+// is not positive definite.
+func (f *fit) standardErrors(ctx context.Context, masses []float64) (*Errors, error) {
+	e := f.Best
+	request := covariance.Request{Request: f.request(e, f.BestGrid), Rules: f.Rules, Guessing: e.Guessing, Weighted: f.design.Weighted}
+	sums, err := f.data.Inform(ctx, request)
+	if err != nil {
+		return nil, fmt.Errorf("standard errors: %w", err)
+	}
+	matrix, ok := covariance.Invert(request, sums)
+	if !ok {
+		return nil, nil
+	}
+	errors, offsets := &Errors{Method: matrix.Method}, f.Rules.Offsets()
+	for i, it := range e.Items {
+		rule, own := f.Rules.Items[i], make([]float64, len(it.Coefficients))
+		for c, row := range it.Jacobian() {
+			if slices.Contains(rule.Free, c) {
+				own[c] = matrix.Error(offsets[i], rule.Project(it, row))
+			}
+		}
+		errors.Items = append(errors.Items, own)
+	}
+	offsets = offsets[len(e.Items):]
+	// errorOf is the error of a function of one coordinate, with that derivative.
+	errorOf := func(block int, free []int, coordinate int, derivative float64) float64 {
+		if at := slices.Index(free, coordinate); at >= 0 {
+			return matrix.Error(offsets[block]+at, []float64{derivative})
+		}
+		return 0
+	}
+	pooled := grid.Pool(e.Populations, masses)
+	var byMean, bySD []float64 // the derivatives of the pooled population
+	for g, population := range e.Populations {
+		free, share := f.Rules.Groups[g].Free, masses[g]/f.mass
+		errors.Populations = append(errors.Populations, grid.Normal{Mean: errorOf(g, free, mstep.Mean, 1), SD: errorOf(g, free, mstep.Spread, population.SD)})
+		for _, coordinate := range free {
+			byMean = append(byMean, [...]float64{share, 0}[coordinate])
+			bySD = append(bySD, share/pooled.SD*[...]float64{population.Mean - pooled.Mean, population.SD * population.SD}[coordinate])
+		}
+	}
+	errors.Pooled = grid.Normal{Mean: matrix.Error(offsets[0], byMean), SD: matrix.Error(offsets[0], bySD)}
+	block, free, g := len(e.Populations), f.Rules.Guessing.Free, e.Guessing
+	errors.Guessing = grid.Guessing{
+		Mean:          errorOf(block, free, mstep.Mean, g.Mean*(1-g.Mean)),
+		Concentration: errorOf(block, free, mstep.Spread, g.Concentration),
+		Slope:         errorOf(block, free, mstep.Slope, 1),
+	}
+	return errors, nil
+}

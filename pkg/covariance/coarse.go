@@ -1,0 +1,122 @@
+package covariance
+
+import (
+	"math"
+	"slices"
+
+	"github.com/thetagrid/thetagrid/internal/simd"
+	"github.com/thetagrid/thetagrid/pkg/fixed"
+)
+
+// In a large bank the whole matrix is too big to sum, send or invert. What ties
+// estimates together is almost all the scale that they share, so two parts are
+// kept: each block's own square, and the whole matrix times a few directions V,
+// which shift or stretch a part of the bank or of the groups.
+type coarse struct {
+	space
+
+	block      []int32 // by place: where its block starts
+	band       int     // the size of the largest block
+	directions int
+	along      [][]share // by place: its row of V
+}
+
+// A share is one value in V.
+type share struct {
+	direction int
+	value     float64
+}
+
+// parts is into how many runs the items are cut, and the groups too.
+const parts = 12
+
+func newCoarse(r Request, s space) *coarse {
+	c := &coarse{space: s, block: make([]int32, s.size), along: make([][]share, s.size)}
+	shift, stretch := r.Rules.ScaleDirections(r.estimates())
+	numbers := map[[2]int]int{} // the direction of each part and kind of move
+	add := func(place, part, kind int, value float64) {
+		if math.Abs(value) > 1e-9 {
+			if _, known := numbers[[2]int{part, kind}]; !known {
+				numbers[[2]int{part, kind}] = len(numbers)
+			}
+			c.along[place] = append(c.along[place], share{numbers[[2]int{part, kind}], value * s.units[place]})
+		}
+	}
+	groups := s.offsets[len(r.Items)]
+	for block, low := range s.offsets[:len(s.offsets)-1] {
+		c.band = max(c.band, s.offsets[block+1]-low)
+		for place := low; place < s.offsets[block+1]; place++ {
+			c.block[place] = int32(low)
+			switch {
+			case place < groups:
+				add(place, low*parts/groups, 0, shift[place])
+				add(place, low*parts/groups, 1, stretch[place])
+			case place < s.guessing:
+				add(place, parts+(low-groups)*parts/(s.guessing-groups), r.Rules.Groups[block-len(r.Items)].Free[place-low], 1)
+			default:
+				add(place, 2*parts, place-low, 1)
+			}
+		}
+	}
+	c.directions = len(numbers)
+	c.normalise()
+	return c
+}
+
+// normalise scales each direction so that no examinee's score along it passes 1.
+func (c *coarse) normalise() {
+	lengths := make([]float64, c.directions)
+	for _, s := range slices.Concat(c.along...) {
+		lengths[s.direction] += math.Abs(s.value)
+	}
+	for _, shares := range c.along {
+		for n, s := range shares {
+			shares[n].value /= lengths[s.direction]
+		}
+	}
+}
+
+// width is the number of sums per place: its block's square, then the directions.
+func (c *coarse) width() int { return c.band + c.directions }
+
+type coarseSums struct {
+	*coarse
+
+	values  []float64
+	moved   []float64 // the examinee's projections, summed along each direction
+	touched []int
+}
+
+func (c *coarse) newAccumulator() accumulator {
+	return &coarseSums{coarse: c, values: make([]float64, c.size*c.width())}
+}
+
+func (c *coarseSums) add(p *projections, of simd.Span, weight float64) {
+	ranks := of.High - of.Low
+	c.moved, c.touched = append(c.moved[:0], make([]float64, c.directions*ranks)...), c.touched[:0]
+	for n, place := range p.places {
+		for _, s := range c.along[place] {
+			if !slices.Contains(c.touched, s.direction) {
+				c.touched = append(c.touched, s.direction)
+			}
+			for r, value := range p.at(n, of) {
+				c.moved[s.direction*ranks+r] += s.value * value
+			}
+		}
+	}
+	for n, place := range p.places {
+		own, row := p.at(n, of), c.values[int(place)*c.width():][:c.width()]
+		for m := n; m >= 0 && c.block[p.places[m]] == c.block[place]; m-- {
+			row[p.places[m]-c.block[place]] += weight * dot(own, p.at(m, of))
+		}
+		for _, direction := range c.touched {
+			row[c.band+direction] += weight * dot(own, c.moved[direction*ranks:])
+		}
+	}
+}
+
+func (c *coarseSums) sums(totalWeight float64) fixed.Sums {
+	sums := fixed.New(len(c.values), totalWeight)
+	sums.Add(0, c.values...)
+	return sums
+}

@@ -1,0 +1,89 @@
+package covariance
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/thetagrid/thetagrid/internal/simd"
+	"github.com/thetagrid/thetagrid/pkg/estep"
+	"github.com/thetagrid/thetagrid/pkg/grid"
+	"github.com/thetagrid/thetagrid/pkg/mstep"
+)
+
+// A Request is an E-step's, with the rules that say what is free.
+type Request struct {
+	estep.Request
+
+	Rules    mstep.Rules
+	Guessing grid.Guessing
+	Weighted bool // the shards hold sampling weights, so the errors are a sandwich
+}
+
+func (r Request) estimates() mstep.Estimates {
+	return mstep.Estimates{Items: r.Items, Populations: r.Populations, Guessing: r.Guessing}
+}
+
+// A space is the vector of free estimates. All sums are in units in which no
+// examinee's score passes 1, so that one fixed point suits them all.
+type space struct {
+	offsets  []int
+	size     int
+	guessing int       // where the guessing block starts
+	units    []float64 // by place: the largest score
+	coarse   *coarse   // nil where the whole matrix is kept
+}
+
+// mostForWholeMatrix is the most estimates whose whole matrix is summed and inverted.
+var mostForWholeMatrix = 1600
+
+func newSpace(r Request, visit func(cell, place int, byNode []float64)) space {
+	s := space{offsets: r.Rules.Offsets()}
+	s.size, s.guessing = s.offsets[len(s.offsets)-1], s.offsets[len(s.offsets)-2]
+	s.units = make([]float64, s.size)
+	r.Rules.Scores(r.estimates(), r.Grid, func(cell, place int, byNode []float64) {
+		if largest := floats.Norm(byNode, math.Inf(1)); place < s.guessing {
+			s.units[place] = max(s.units[place], largest)
+		} else { // every answer adds to it
+			s.units[place] += largest
+		}
+		visit(cell, place, byNode)
+	})
+	for place, unit := range s.units {
+		s.units[place] = max(unit, 1e-3)
+	}
+	if s.size > mostForWholeMatrix {
+		s.coarse = newCoarse(r, s)
+	}
+	return s
+}
+
+// Tables hold the complete-data scores of every cell. They serve many goroutines.
+type Tables struct {
+	space
+
+	request Request
+	estep   *estep.Tables
+	scores  simd.Table
+	first   []uint32 // each cell's first row of scores
+	places  []int32  // each row's place in the vector
+}
+
+// NewTables works out the tables of a pass.
+func NewTables(request Request) *Tables {
+	t := &Tables{request: request, estep: estep.NewTables(request.Request), scores: simd.NewTable(0, request.Grid.Size())}
+	t.first = make([]uint32, request.Layout().Cells()+1)
+	padding := make([]float64, t.scores.Stride-request.Grid.Size())
+	t.space = newSpace(request, func(cell, place int, byNode []float64) {
+		t.scores.Values = append(append(t.scores.Values, byNode...), padding...)
+		t.places = append(t.places, int32(place))
+		t.first[cell+1]++
+	})
+	for cell := range len(t.first) - 1 {
+		t.first[cell+1] += t.first[cell]
+	}
+	for row, place := range t.places {
+		floats.Scale(1/t.units[place], t.scores.Row(row))
+	}
+	return t
+}

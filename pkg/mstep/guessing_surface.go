@@ -1,0 +1,94 @@
+package mstep
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/thetagrid/thetagrid/internal/simd"
+	"github.com/thetagrid/thetagrid/pkg/grid"
+	"github.com/thetagrid/thetagrid/pkg/item"
+)
+
+// guessingSurface is the expected log-likelihood as the distribution of guessing
+// levels changes. Its Gauss-Jacobi nodes move with it, and with them every personal
+// guessing item's probabilities. Fitting a Beta on fixed nodes would be biased.
+type guessingSurface struct {
+	objective *Objective
+	from      Estimates
+	counts    []float64 // all groups together
+
+	motion    motion
+	precision []float64 // the answers' information about ϑ at each node
+}
+
+// A motion is how the levels, and the logs of their weights, change with each free coordinate.
+type motion struct{ levels, logWeights [][]float64 }
+
+func (r GuessingRule) motion(g grid.Grid, at grid.Guessing) motion {
+	const h = 1e-4
+	var m motion
+	for n := range r.Free {
+		x := pick(nil, unboundGuessing(at), r.Free)
+		x[n] += h
+		up := g.WithGuessing(r.with(at, x), g.Levels)
+		x[n] -= 2 * h
+		down := g.WithGuessing(r.with(at, x), g.Levels)
+		for node := range g.Size() {
+			up.Guessing[node] = (up.Guessing[node] - down.Guessing[node]) / (2 * h)
+			up.GuessingWeights[node] = math.Log((up.GuessingWeights[node]+1e-300)/(down.GuessingWeights[node]+1e-300)) / (2 * h)
+		}
+		m.levels, m.logWeights = append(m.levels, up.Guessing), append(m.logWeights, up.GuessingWeights)
+	}
+	return m
+}
+
+func (o *Objective) guessingSurface(from Estimates) *guessingSurface {
+	s := &guessingSurface{objective: o, from: from, counts: slices.Clone(o.Groups[0])}
+	for _, counts := range o.Groups[1:] {
+		floats.Add(s.counts, counts)
+	}
+	return s
+}
+
+func (s *guessingSurface) evaluate(x, gradient []float64) float64 {
+	rule := s.objective.Rules.Guessing
+	guessing := rule.with(s.from.Guessing, x)
+	g := s.objective.Grid.WithGuessing(guessing, s.objective.Grid.Levels)
+	logs, pull := make([]float64, g.Size()), make([]float64, g.Size())
+	s.motion, s.precision = rule.motion(g, guessing), make([]float64, g.Size())
+	simd.Log(logs, g.GuessingWeights)
+	value := floats.Dot(s.counts, logs)
+	var room item.Room
+	for i, it := range s.from.Items {
+		if !it.Model.Traits().PersonalGuessing {
+			continue
+		}
+		curves := room.Curves(it, g.Nodes)
+		for category, counts := range s.objective.Items[i] {
+			simd.Log(logs, curves.P[category])
+			value += floats.Dot(counts, logs)
+			for node, count := range counts {
+				score := curves.GuessingScore(category, node)
+				pull[node] += count * score
+				s.precision[node] += count * score * score
+			}
+		}
+	}
+	for n := range gradient {
+		gradient[n] = floats.Dot(pull, s.motion.levels[n]) + floats.Dot(s.counts, s.motion.logWeights[n])
+	}
+	return value
+}
+
+func (s *guessingSurface) logPrior() float64 { return 0 }
+
+func (s *guessingSurface) addInformation(upper blas64.Symmetric) {
+	all, scratch := []int{0, 1, 2}[:upper.N], make([]float64, len(s.counts))
+	addScoreProducts(upper, s.precision, s.motion.levels, all, scratch)
+	addScoreProducts(upper, s.counts, s.motion.logWeights, all, scratch)
+}
+
+func (s *guessingSurface) mass() float64 { return max(floats.Sum(s.counts), 1e-9) }
