@@ -68,7 +68,7 @@ func (g *integrator) newQuadrature(class, widenings int) *quadrature {
 	for _, s := range stepsOf(test.Items) {
 		plan.Spacing = min(plan.Spacing, widestSpacing/s.slope)
 	}
-	q := &quadrature{Grid: plan.Grid(g.settings, test), final: set || widenings == maxWidenings}
+	q := &quadrature{Grid: plan.Grid(g.settings, test.Guessing), final: set || widenings == maxWidenings}
 	q.logs = sync.OnceValue(func() *estep.Tables {
 		return estep.NewTables(estep.Request{Items: test.Items, Populations: g.test.Populations, Grid: q.Grid})
 	})
