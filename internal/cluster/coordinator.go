@@ -34,6 +34,11 @@ type Config struct {
 	Log     *slog.Logger
 }
 
+const (
+	shortestTimeout = 100 * time.Millisecond
+	longestTimeout  = leaseLife / 2
+)
+
 // A Coordinator runs one job.
 type Coordinator struct {
 	config Config
@@ -57,6 +62,9 @@ func Connect(ctx context.Context, config Config, service Service) (*Coordinator,
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
 	if config.inProcess() || config.Workers < 1 {
 		config.Workers = 1
+	}
+	if config.Timeout < shortestTimeout || config.Timeout > longestTimeout {
+		return nil, problem.New(fmt.Sprintf("nats.timeout is %v", config.Timeout), fmt.Sprintf("keep it between %v and %v", shortestTimeout, longestTimeout))
 	}
 	if err := config.embedding().Check(); err != nil {
 		return nil, err

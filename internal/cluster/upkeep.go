@@ -24,7 +24,7 @@ func (j *Job) keepTime(ctx context.Context) {
 		case <-reshared:
 			j.announce(callSubject)
 			// Workers come in crowds, and one call does for many.
-			reshared, rested = nil, time.After(j.c.config.beat()/50)
+			reshared, rested = nil, time.After(10*time.Millisecond)
 		case <-rested:
 			reshared = j.reshared
 		}

@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -62,13 +63,14 @@ func (w *Worker) Serve(ctx context.Context) error {
 		}
 		return err
 	}
-	defer conn.Close() // which sends what is still buffered
+	defer conn.Close()
 	if err := w.attach(conn); err != nil {
 		return err
 	}
 	w.config.Log.Info("ready", "worker", w.name, "threads", w.config.Threads, "protocol", Protocol)
 	<-ctx.Done()
 	w.detach()
+	_ = conn.FlushTimeout(time.Second) // or else the tickets lapse
 	return nil
 }
 

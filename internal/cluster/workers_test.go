@@ -40,7 +40,7 @@ func TestALostWorkersShardsGoToTheOthers(t *testing.T) {
 			address := proctest.FreeAddress(t)
 			config := Config{Listen: address, Workers: 2, Timeout: shortTimeout}
 			if name == "stopped" {
-				config.Timeout = time.Hour // it hands its shards back, so nothing waits for a timeout
+				config.Timeout = longestTimeout // it hands its shards back, so nothing waits for a timeout
 			}
 			link := proctest.NewLink(t, address)
 			var victim atomic.Pointer[testWorker]
@@ -164,7 +164,7 @@ func TestWithoutAWorkerOfItsProtocolThePassEndsAndSaysWhy(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer other.Close()
-	_, _ = other.Subscribe(callSubject, func(msg *nats.Msg) {
+	oldPod, _ := other.Subscribe(callSubject, func(msg *nats.Msg) {
 		c, _, _ := receive[call](msg)
 		_ = other.Publish(reportSubject(c.Run), []byte(`{"Protocol": 99, "Worker": "old-pod", "Threads": "many"}`))
 	})
@@ -172,6 +172,7 @@ func TestWithoutAWorkerOfItsProtocolThePassEndsAndSaysWhy(t *testing.T) {
 	job, _ := begin(t, Config{URL: url, Timeout: shortTimeout, Wait: shortTimeout}, nil, Spec{Shards: 1})
 	_, err = tryPass(t.Context(), job, "nobody")
 	wantError(t, err, "no worker is connected", "old-pod speaks protocol 99", "nats.wait")
+	_ = oldPod.Unsubscribe()
 
 	w := startWorker(t, WorkerConfig{URL: url}, &toy{})
 	answers, _ := other.SubscribeSync(reportSubject("future"))
