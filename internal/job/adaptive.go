@@ -19,7 +19,9 @@ type Adaptive struct {
 // A Design is one way to run an adaptive test.
 type Design struct {
 	// Its name in the results.
-	Name  string `key:"name" is:"required"`
+	Name string `key:"name" is:"required"`
+	// The items table that this design believes, in place of the job's.
+	Items string `key:"items" is:"path"`
 	Start struct {
 		// Opens the test with this many graded items.
 		Graded int `key:"graded" range:"[0,)"`
@@ -33,6 +35,8 @@ type Design struct {
 		Randomesque int `key:"randomesque" default:"1" range:"[1,)"`
 		// Offers no 3PL item below its critical ability θ_g.
 		UniqueMaximum bool `key:"unique_maximum" default:"false"`
+		// After a graded start, offers only items of these models. Unless set, all.
+		Models []string `key:"models" is:"model"`
 	} `key:"select"`
 	Stop struct {
 		// Stops once 1/√I, 1/√Υ or 1/√Ξ reaches `se`, or at a fixed length.

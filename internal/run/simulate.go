@@ -99,7 +99,7 @@ func (r *run) planSimulation(ctx context.Context) (*simulation, error) {
 		if s.items[i].Model.Traits().Polytomous && row.Codes == nil {
 			uncoded = append(uncoded, row.Name)
 		}
-		s.spellings = append(s.spellings, simulate.NewSpelling(row, r.job.Model.Alternatives, slices.Concat(data.Omitted, data.NotPresented)))
+		s.spellings = append(s.spellings, simulate.NewSpelling(row, s.items[i].Categories, r.job.Model.Alternatives, slices.Concat(data.Omitted, data.NotPresented)))
 	}
 	if uncoded != nil {
 		r.warn("the answers to %s count from 0; to read them with this table, give it codes such as 0|1|2", report.Names(uncoded))

@@ -161,7 +161,7 @@ func checkModal(t *testing.T, scorer *score.Scorer, prior grid.Normal, items []i
 	case mle.SE < 100:
 		near(t, "Lord's correction", lord, mle.Ability-bias, 2e-6*(1+math.Abs(bias)))
 		if math.Abs(bias) > 0.01 {
-			near(t, "Samejima's correction", samejima, o.samejima(mle.Ability), 1e-4)
+			near(t, "Samejima's correction", samejima, o.samejima(mle.Ability, bias), 1e-4)
 		}
 	}
 	return mle

@@ -97,15 +97,15 @@ func (o oracle) slope(ofPrior func(k int) float64) []float64 {
 }
 
 // samejima walks from the MLE against the bias until θ + B(θ) passes it.
-func (o oracle) samejima(mle float64) float64 {
+func (o oracle) samejima(mle, bias float64) float64 {
 	excess := make([]float64, len(fine))
 	for k, theta := range fine {
 		excess[k] = theta + o.bias[k] - mle
 	}
 	k, _ := slices.BinarySearch(fine, mle)
-	direction := -int(math.Copysign(1, o.bias[k]))
+	direction := -int(math.Copysign(1, bias))
 	for k -= 1 + direction; k > 0 && k < len(fine)-1 && math.Abs(fine[k]) < 12; k += direction {
-		if excess[k]*excess[k+1] < 0 {
+		if excess[k]*excess[k+1] < 0 && (crossing(excess, k)-mle)*bias < 0 {
 			return crossing(excess, k)
 		}
 	}

@@ -24,16 +24,15 @@ type Spelling struct {
 // NewSpelling returns the row's own codes; else its keys, and distractors to
 // match them; else the categories' numbers. Unless the row has its own,
 // alternatives is the number of options, and missing lists the codes to avoid.
-func NewSpelling(row *bank.Row, alternatives int, missing []string) Spelling {
-	it, _ := row.Item()
+func NewSpelling(row *bank.Row, categories, alternatives int, missing []string) Spelling {
 	codes := row.Codes
 	switch {
 	case codes != nil:
-	case row.Key != nil && it.Categories == 2:
+	case row.Key != nil && categories == 2:
 		avoid := slices.Concat(row.Key, row.Omitted, row.NotPresented, missing)
 		codes = [][]string{distractors(row.Key, cmp.Or(row.Alternatives, alternatives), avoid), row.Key}
 	default:
-		codes = bank.CountingCodes(it.Categories)
+		codes = bank.CountingCodes(categories)
 	}
 	var s Spelling
 	for _, category := range codes {
