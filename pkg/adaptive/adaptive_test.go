@@ -211,8 +211,13 @@ func TestMonteCarloErrorsMatchTheSpreadOverSeeds(t *testing.T) {
 			t.Errorf("the error of figure %d is %.2f times its spread", n, ratio)
 		}
 	}
-	if coverage := stat.Mean(values[3], nil); !(math.Abs(coverage-0.95) < 0.025) {
-		t.Errorf("the coverage is %g", coverage)
+}
+
+func TestLongTestsReportHonestErrors(t *testing.T) {
+	study := studyOf(t, poolOf(200, item.TwoPL), adaptive.Design{Estimator: score.WLE, Rule: adaptive.Length, MaxItems: 40})
+	row := run(t, study, 3000, 1).Rows[0]
+	if !(math.Abs(row.Coverage.Value-0.95) < 0.015 && math.Abs(row.RMSE.Value/row.MeanSE.Value-1) < 0.06 && math.Abs(row.Bias.Value) < 0.02) {
+		t.Errorf("got %+v", row)
 	}
 }
 

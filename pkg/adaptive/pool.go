@@ -48,7 +48,7 @@ func steepness(it item.Item) float64 { return math.Abs(it.Slope()) * it.Model.Tr
 // Within a bin of abilities and guessing levels, no item's information passes the
 // larger of its values at the two ends, at the lowest level, by more than binSlack.
 const (
-	binLogits, binLevels, binSlack = 0.1, 0.02, 1.005
+	binLogits, binLevels, binSlack = 0.05, 0.02, 1.001
 
 	maxRanked = 1 << 23 // entries of all rankings kept
 )

@@ -68,6 +68,15 @@ func (t *Tables) Walk(patterns *Patterns, visit func(*Batch)) {
 	patterns.Sum(t.logs, t.posteriors(visit))
 }
 
+// WalkOne visits the posterior of one list of cells, a group's among them.
+func (t *Tables) WalkOne(cells []uint16, visit func(*Batch)) {
+	w := workspaces.Get().(*workspace)
+	defer workspaces.Put(w)
+	w.batch.Reshape(1, t.logs.Stride)
+	simd.Gather(w.batch, t.logs, simd.NewLists(cells, []uint32{0, uint32(len(cells))}), t.logs.Whole())
+	t.posteriors(visit)(0, w.batch)
+}
+
 // posteriors turns sums of logs into posteriors. Working in logs, and from each
 // pattern's own top, no length of test can underflow.
 func (t *Tables) posteriors(visit func(*Batch)) func(int, simd.Table) {

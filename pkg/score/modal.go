@@ -13,7 +13,6 @@ import (
 type solver struct {
 	profile
 
-	cells    []uint16 // room for the examinee's answers
 	points   []point
 	brackets []bracket
 	peaks    []bracket

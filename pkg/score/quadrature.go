@@ -83,22 +83,34 @@ func (g *integrator) walk(s sitting, visit func(examinees []int32, p *posterior)
 		class := classOf(int(s.answered[j]))
 		classes[class] = append(classes[class], j)
 	}
-	for class, pending := range classes {
-		for widenings := 0; len(pending) > 0; widenings++ {
-			q, patterns := g.grids[class][widenings](), pack(s.Shard, pending, g.layout)
-			p := &posterior{quadrature: q}
-			pending = nil
-			q.logs().Walk(patterns.Patterns, func(batch *estep.Batch) {
-				for n := range batch.Count {
-					weights, _ := batch.Posterior(n)
-					if p.set(batch.Low, weights); p.isCutOff() {
-						pending = append(pending, patterns.examinees(batch.First+n)...)
-					} else {
-						visit(patterns.examinees(batch.First+n), p)
-					}
-				}
-			})
-			slices.Sort(pending)
+	for class, examinees := range classes {
+		if len(examinees) == 0 {
+			continue
 		}
+		patterns, p := pack(s.Shard, examinees, g.layout), &posterior{quadrature: g.grids[class][0]()}
+		p.logs().Walk(patterns.Patterns, func(batch *estep.Batch) {
+			for n := range batch.Count {
+				weights, _ := batch.Posterior(n)
+				if p.set(batch.Low, weights); !p.isCutOff() {
+					visit(patterns.examinees(batch.First+n), p)
+					continue
+				}
+				g.walkOne(patterns.AppendCells(nil, batch.First+n), 1, func(p *posterior) { visit(patterns.examinees(batch.First+n), p) })
+			}
+		})
 	}
+}
+
+// walkOne visits the posterior of a group's cell and some answers' cells, on the
+// first grid from so many widenings on that holds it.
+func (g *integrator) walkOne(cells []uint16, widenings int, visit func(*posterior)) {
+	p := posterior{quadrature: g.grids[classOf(len(cells)-1)][widenings]()}
+	p.logs().WalkOne(cells, func(batch *estep.Batch) {
+		weights, _ := batch.Posterior(0)
+		if p.set(batch.Low, weights); p.isCutOff() {
+			g.walkOne(cells, widenings+1, visit)
+		} else {
+			visit(&p)
+		}
+	})
 }

@@ -47,22 +47,21 @@ func (s *Scorer) One(estimator Estimator, answers []answer.Answer) Estimate {
 		return noEstimate
 	}
 	if estimator == Sum {
-		_, estimates := s.summed(sittingOf(answers))
-		return estimates[0]
+		return s.summedOne(answers)
+	}
+	cells := make([]uint16, 1, 1+len(answers))
+	for _, given := range answers {
+		cells = append(cells, uint16(s.priors.layout.Cell(int(given.Item), int(given.Category))))
 	}
 	var mean Estimate
 	if estimator == EAP || s.guesses {
-		if mean = s.means(sittingOf(answers))[0]; estimator == EAP {
+		if s.priors.walkOne(cells, 0, func(p *posterior) { mean = p.mean() }); estimator == EAP {
 			return mean
 		}
 	}
 	solver := s.solvers.Get().(*solver)
 	defer s.solvers.Put(solver)
-	solver.cells = solver.cells[:0]
-	for _, given := range answers {
-		solver.cells = append(solver.cells, uint16(s.priors.layout.Cell(int(given.Item), int(given.Category))))
-	}
-	solver.set(solver.cells, mean.Guessing)
+	solver.set(cells[1:], mean.Guessing)
 	var estimate Estimate
 	switch estimator {
 	case MAP:
@@ -80,15 +79,6 @@ func (s *Scorer) One(estimator Estimator, answers []answer.Answer) Estimate {
 	}
 	estimate.Guessing, estimate.GuessingSE = mean.Guessing, mean.GuessingSE
 	return estimate
-}
-
-func sittingOf(answers []answer.Answer) sitting {
-	shard, categories := &answer.Shard{Examinees: 1, Columns: make([]answer.Column, len(answers))}, make([]uint8, len(answers))
-	for n, given := range answers {
-		categories[n], shard.Columns[n] = given.Category, answer.Column{Item: int(given.Item), Categories: categories[n : n+1]}
-	}
-	slices.SortFunc(shard.Columns, func(a, b answer.Column) int { return a.Item - b.Item })
-	return sitting{shard, []int32{int32(len(answers))}}
 }
 
 // means returns the EAP estimates.
@@ -123,6 +113,7 @@ func (s *Scorer) modal(sat sitting, means []Estimate) []Column {
 
 	solver, patterns := s.solvers.Get().(*solver), pack(sat.Shard, sat.present(), s.priors.layout)
 	defer s.solvers.Put(solver)
+	var cells []uint16
 	for pattern := range patterns.Len() {
 		examinees, guessing := patterns.examinees(pattern), 0.0
 		put := func(column []float64, value float64) {
@@ -133,10 +124,10 @@ func (s *Scorer) modal(sat sitting, means []Estimate) []Column {
 		if s.guesses {
 			guessing = means[examinees[0]].Guessing
 		}
-		solver.cells = patterns.AppendCells(solver.cells[:0], pattern)
-		solver.set(solver.cells[1:], guessing)
+		cells = patterns.AppendCells(cells[:0], pattern)
+		solver.set(cells[1:], guessing)
 		if maps != nil {
-			e := solver.bayesModal(s.priors.test.Populations[solver.cells[0]])
+			e := solver.bayesModal(s.priors.test.Populations[cells[0]])
 			put(maps, e.Ability)
 			put(mapErrors, e.SE)
 		}

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"slices"
 	"sync"
+
+	"github.com/thetagrid/thetagrid/pkg/answer"
 )
 
 // conversions keeps the whole tables of forms, which every shard would need again.
@@ -62,6 +64,16 @@ func (s *Scorer) summed(sat sitting) (raws []float64, estimates []Estimate) {
 		}
 	}
 	return raws, estimates
+}
+
+func (s *Scorer) summedOne(answers []answer.Answer) Estimate {
+	items, raw := make([]uint16, len(answers)), 0
+	for n, given := range answers {
+		items[n], raw = given.Item, raw+int(given.Category)
+	}
+	r, estimates := recursion{integrator: s.priors}, make([]Estimate, 1)
+	r.convert(estimates, items, 0, raw, 0)
+	return estimates[0]
 }
 
 // itemSets sorts the examinees by group and items, and fills in their raw scores.

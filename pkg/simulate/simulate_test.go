@@ -135,7 +135,7 @@ func TestSpelling(t *testing.T) {
 		{binary, "[[0] [1]]"}, {graded, "[[lo] [a b] [hi]]"}, {keyed(0, "B"), "[[A C D E] [B]]"},
 		{keyed(4, "a", "c"), "[[b d] [a c]]"}, {keyed(3, "1"), "[[3 4] [1]]"},
 	} {
-		spelling, random := NewSpelling(&c.row, 5, []string{"2"}), rand.New(rand.NewPCG(1, 2))
+		spelling, random := NewSpelling(&c.row, max(len(c.row.Codes), 2), 5, []string{"2"}), rand.New(rand.NewPCG(1, 2))
 		got := make([][]string, len(spelling.ends))
 		for x := range got {
 			for range 100 {
