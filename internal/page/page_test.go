@@ -11,6 +11,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/thetagrid/thetagrid/pkg/adaptive"
 	"github.com/thetagrid/thetagrid/pkg/item"
 	"github.com/thetagrid/thetagrid/pkg/item/itemtest"
 	"github.com/thetagrid/thetagrid/pkg/link"
@@ -50,9 +51,23 @@ func informationPage(abilities ...float64) *Page {
 	return Information(abilities, precision)
 }
 
+func adaptivePage(designs int, abilities ...float64) *Page {
+	var all []Design
+	for n, name := range names(designs) {
+		design := Design{Name: name, Result: adaptive.Result{Exposure: []float64{0.1, 1, 0}}}
+		for _, theta := range abilities {
+			design.Rows = append(design.Rows, adaptive.Row{Ability: theta,
+				Bias: adaptive.Figure{Value: theta / float64(n+9), SE: 0.01}, RMSE: adaptive.Figure{Value: math.Inf(1), SE: math.NaN()}})
+		}
+		all = append(all, design)
+	}
+	return Adaptive(all)
+}
+
 func everyPage() map[string]*Page {
 	pages := map[string]*Page{
 		"link": linkPage(24), "link by one item": linkPage(1),
+		"adaptive": adaptivePage(10, 2, -2, 0), "adaptive at one ability": adaptivePage(1, 0),
 		"information": informationPage(-100, -2, 0, 2, 100), "information at one ability": informationPage(100),
 	}
 	for _, p := range pages {

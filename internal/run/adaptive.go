@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"slices"
 
+	"github.com/thetagrid/thetagrid/internal/page"
 	"github.com/thetagrid/thetagrid/internal/report"
 	"github.com/thetagrid/thetagrid/pkg/adaptive"
 	"github.com/thetagrid/thetagrid/pkg/arrowio"
@@ -45,7 +46,7 @@ func runAdaptive(ctx context.Context, r *run) error {
 	if err != nil {
 		return err
 	}
-	settings, results := r.job.Adaptive, []string{"designs.csv", "exposure.csv"}
+	settings, results := r.job.Adaptive, []string{"designs.csv", "exposure.csv", reportFile}
 	if settings.WriteResponses {
 		results = append(results, mapped(trials, (*trial).responsesName)...)
 	}
@@ -70,6 +71,10 @@ func runAdaptive(ctx context.Context, r *run) error {
 		return err
 	}
 	r.summariseTrials(trials)
+	designs := mapped(trials, func(t *trial) page.Design { return page.Design{Name: t.name, Result: t.Result} })
+	if err := r.writePage(ctx, page.Adaptive(designs), r.job.Items); err != nil {
+		return err
+	}
 	return r.publish(ctx)
 }
 

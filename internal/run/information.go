@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 
+	"github.com/thetagrid/thetagrid/internal/page"
 	"github.com/thetagrid/thetagrid/internal/report"
 	"github.com/thetagrid/thetagrid/pkg/arrowio"
 	"github.com/thetagrid/thetagrid/pkg/bank"
@@ -41,7 +42,7 @@ func runInformation(ctx context.Context, r *run) error {
 		}
 		r.summary.Fact("Guessing", "taken as known, at its mean: %.3f at θ = 0", guessing.Mean)
 	}
-	if err := r.openOutput(ctx, "information.csv"); err != nil {
+	if err := r.openOutput(ctx, "information.csv", reportFile); err != nil {
 		return err
 	}
 	r.stage("tabulating")
@@ -73,6 +74,9 @@ func runInformation(ctx context.Context, r *run) error {
 	r.summary.Fact("Most precise", "at θ = %g: information %.2f, standard error %.3f",
 		abilities[peak], precisions[peak].Information, 1/math.Sqrt(precisions[peak].Information))
 	r.summary.Fact("MLE's bias", "%s", unbiasedStretch(abilities, precisions, peak))
+	if err := r.writePage(ctx, page.Information(abilities, precisions), r.job.Items); err != nil {
+		return err
+	}
 	return r.publish(ctx)
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 	"strings"
@@ -69,7 +68,7 @@ func runLink(ctx context.Context, r *run) error {
 	err = cmp.Or(
 		r.write(ctx, "items.csv", source.table.Write),
 		r.write(ctx, "groups.csv", groups.Write),
-		r.write(ctx, "link.csv", func(w io.Writer) error { return writeTransformations(w, linking.Found) }),
+		r.writeTable(ctx, "link.csv", transformationColumns(linking.Found)...),
 		r.writePage(ctx, page.Link(*linking), r.job.Items, r.job.Link.To))
 	if err != nil {
 		return err
@@ -193,8 +192,8 @@ func populationBefore(groups *bank.Groups) string {
 	return "read " + groupsSource(groups)
 }
 
-// writeTransformations leaves the row of a method without an answer empty.
-func writeTransformations(w io.Writer, found map[link.Method]link.Transformation) error {
+// transformationColumns leaves the row of a method without an answer empty.
+func transformationColumns(found map[link.Method]link.Transformation) []arrowio.Column {
 	var methods []string
 	var slopes, intercepts []float64
 	for _, method := range link.Methods() {
@@ -204,10 +203,5 @@ func writeTransformations(w io.Writer, found map[link.Method]link.Transformation
 		}
 		methods, slopes, intercepts = append(methods, string(method)), append(slopes, t.Slope), append(intercepts, t.Intercept)
 	}
-	content, err := arrowio.Encode(arrowio.CSV, []arrowio.Column{arrowio.StringColumn("method", methods),
-		arrowio.FloatColumn("slope", slopes, 8), arrowio.FloatColumn("intercept", intercepts, 8)})
-	if err == nil {
-		_, err = w.Write(content)
-	}
-	return err
+	return []arrowio.Column{arrowio.StringColumn("method", methods), arrowio.FloatColumn("slope", slopes, 8), arrowio.FloatColumn("intercept", intercepts, 8)}
 }
