@@ -170,12 +170,19 @@ func (r *run) summariseTrials(trials []*trial) {
 			reported, coverage = reported+share*row.MeanSE.Value, coverage+share*row.Coverage.Value
 			length, exhausted = length+share*row.MeanLength.Value, exhausted+share*row.Exhausted
 		}
-		table = append(table, []string{t.name, report.Number(bias, 3), report.Number(math.Sqrt(square), 3),
-			report.Number(reported, 3), report.Number(coverage, 3), report.Number(length, 1)})
+		table = append(table, []string{t.name, brief(bias), brief(math.Sqrt(square)), brief(reported), brief(coverage), report.Number(length, 1)})
 		if exhausted > 0 {
 			r.warn("under the design %q, %s of %s exhausted the pool before the stopping rule was met",
 				t.name, report.Number(exhausted*float64(tests), 0), report.Count(tests, "test"))
 		}
 	}
 	r.summary.Table([]string{"design", "mean |bias|", "rmse", "mean se", "coverage", "length"}, table)
+}
+
+// brief keeps a figure short even where an estimator has run off.
+func brief(figure float64) string {
+	if math.Abs(figure) < 1000 {
+		return report.Number(figure, 3)
+	}
+	return fmt.Sprintf("%.1e", figure)
 }
