@@ -2,161 +2,122 @@ package calibrate
 
 import (
 	"math"
-	"os"
 	"slices"
-	"strconv"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 )
 
-var Mode = os.Getenv("MODE")
-var memory = func() int {
-	n, _ := strconv.Atoi(os.Getenv("MEM"))
-	if n == 0 {
-		n = 12
-	}
-	return n
-}()
-
-type Point struct {
-	Vector, Gradient, Step, Plain []float64
-	Objective                     float64
+// A point is what one pass tells about a vector of estimates.
+type point struct {
+	Vector    []float64
+	Objective float64   // log-likelihood plus log prior
+	Gradient  []float64 // of the objective
+	Plain     []float64 // where plain EM would go next
+	Step      []float64 // how far expanded EM would move
 }
 
-type Secant struct{ Move, Gradient, Step []float64 }
-
-type Accelerator struct {
-	Best    Point
-	Secants []Secant
-	Gain    float64
-	Safe    bool
+// An accelerator extrapolates from the EM steps so far, under the guard of the
+// objective. It uses Anderson mixing, which is quickest near a maximum. Once that
+// has misled it, the surface is far from quadratic, and it turns to quasi-Newton
+// steps, which always point uphill. Its fields are exported for gob alone.
+type accelerator struct {
+	Best    point // the highest so far
+	Secants []secant
 	Started bool
-	Fails   int
-	Total   int
-	Radius  float64
+	Misled  bool
+	// Trusted says that the next trial is a plain EM step, or on another grid, and
+	// so is not compared with Best.
+	Trusted  bool
+	Failures int     // trials rejected since Best
+	Radius   float64 // the longest move to try
+	// Slowness is the most by which a move has exceeded the change that it made in
+	// the EM step: 1/(1 − rate) of EM's slowest direction, as far as it is known.
+	Slowness float64
 }
 
-func (a *Accelerator) forgiveNext() { a.Safe = true }
+const (
+	memory      = 12 // secants
+	widestMove  = 2
+	maxFailures = 3
+)
 
-func (a *Accelerator) accepts(objective, blur float64) bool {
-	return !a.Started || a.Safe && !math.IsNaN(objective) || objective >= a.Best.Objective-blur
+// restarted returns an accelerator for a changed objective.
+func (a *accelerator) restarted() accelerator { return accelerator{Slowness: a.Slowness} }
+
+// accepts reports whether a trial is no lower than the best, give or take blur.
+func (a *accelerator) accepts(objective, blur float64) bool {
+	return !a.Started || objective >= a.Best.Objective-blur || a.Trusted && !math.IsNaN(objective)
 }
 
-func sub(a, b []float64) []float64 { return floats.SubTo(make([]float64, len(a)), a, b) }
-func top(v []float64) float64      { return floats.Norm(v, math.Inf(1)) }
-
-func (a *Accelerator) propose(here Point, rejected bool, feasible func([]float64) bool) ([]float64, float64) {
-	if len(here.Vector) == 0 {
+// next takes in a trial, and returns the next one and the distance from the best
+// point to the maximum.
+func (a *accelerator) next(trial point, accepted bool, feasible func([]float64) bool) (vector []float64, distance float64) {
+	if len(trial.Vector) == 0 {
 		return nil, 0
 	}
-	var s Secant
-	if a.Radius == 0 {
-		a.Radius = 2
+	onward := a.learn(trial, accepted)
+	move := a.extrapolate()
+	if onward != nil {
+		floats.AddScaled(move, 2, onward)
 	}
-	if a.Started {
-		s = Secant{sub(here.Vector, a.Best.Vector), sub(a.Best.Gradient, here.Gradient), sub(a.Best.Step, here.Step)}
-		if floats.Dot(s.Move, s.Gradient) > 0 && floats.Dot(s.Step, s.Gradient) > 0 {
-			a.Secants = append(a.Secants, s)
-			a.Gain = max(a.Gain, floats.Dot(s.Move, s.Gradient)/floats.Dot(s.Step, s.Gradient))
+	distance = longest(move) + a.doubt()*longest(a.Best.Step)
+	if length := longest(move); length > a.Radius && (len(a.Secants) > 0 || !accepted) {
+		floats.Scale(a.Radius/length, move)
+	}
+	for tries := 0; tries < 8 && a.Failures < maxFailures; tries++ {
+		if vector = floats.AddTo(make([]float64, len(move)), a.Best.Vector, move); feasible(vector) {
+			return vector, distance
 		}
-		if len(a.Secants) > memory {
-			a.Secants = slices.Delete(a.Secants, 0, 1)
-		}
+		floats.Scale(0.5, move)
 	}
-	a.Safe = false
-	if rejected {
-		a.Fails++
-		a.Total++
-		a.Radius = top(s.Move) / 2
-		if a.Fails >= 3 {
-			a.Secants, a.Safe = nil, true
-			return a.Best.Plain, top(a.Best.Step) * max(a.Gain, 4)
-		}
-	} else {
-		if a.Started && top(s.Move) > a.Radius*0.7 {
-			a.Radius = min(2, a.Radius*2.5)
-		}
-		a.Best, a.Started, a.Fails = here, true, 0
-	}
-	var d []float64
-	switch {
-	case Mode == "bfgs" || Mode == "hybrid" && a.Total > 0:
-		d = a.bfgs()
-	default:
-		d = a.anderson()
-		if Mode != "bfgs" && floats.Dot(d, a.Best.Gradient) <= 0 {
-			a.Total++
-			d = a.bfgs()
-		}
-	}
-	if a.Started && !rejected && s.Move != nil && floats.Dot(s.Move, s.Gradient) <= 0 && floats.Dot(s.Move, here.Gradient) > 0 {
-		floats.AddScaled(d, 2, s.Move)
-	}
-	distance := top(d) + top(a.Best.Step)*max(a.Gain, 4)
-	if top(d) > a.Radius && (len(a.Secants) > 0 || rejected) {
-		floats.Scale(a.Radius/top(d), d)
-	}
-	for range 8 {
-		next := floats.AddTo(make([]float64, len(d)), a.Best.Vector, d)
-		if feasible(next) {
-			return next, distance
-		}
-		floats.Scale(0.5, d)
-	}
-	a.Safe = true
+	a.Secants, a.Trusted = nil, true
 	return a.Best.Plain, distance
 }
 
-func (a *Accelerator) bfgs() []float64 {
-	g, d := slices.Clone(a.Best.Gradient), slices.Clone(a.Best.Step)
-	alpha := make([]float64, len(a.Secants))
-	for n, s := range slices.Backward(a.Secants) {
-		alpha[n] = floats.Dot(s.Move, g) / floats.Dot(s.Move, s.Gradient)
-		floats.AddScaled(g, -alpha[n], s.Gradient)
-		floats.AddScaled(d, -alpha[n], s.Step)
+// learn records a trial. Where the objective curved upwards along the move and is
+// still rising, it returns that move, to be made again.
+func (a *accelerator) learn(trial point, accepted bool) (onward []float64) {
+	a.Trusted = false
+	if !a.Started {
+		a.Best, a.Started, a.Radius = trial, true, widestMove
+		return nil
 	}
-	for n, s := range a.Secants {
-		floats.AddScaled(d, alpha[n]-floats.Dot(s.Gradient, d)/floats.Dot(s.Move, s.Gradient), s.Move)
+	s := newSecant(a.Best, trial)
+	if curvature, response := floats.Dot(s.Move, s.Gradient), floats.Dot(s.Step, s.Gradient); curvature > 0 && response > 0 {
+		a.Secants = append(a.Secants, s)
+		a.Secants = slices.Delete(a.Secants, 0, max(len(a.Secants)-memory, 0))
+		a.Slowness = max(a.Slowness, curvature/response)
+	} else if accepted && curvature <= 0 && floats.Dot(s.Move, trial.Gradient) > 0 {
+		onward = s.Move
 	}
-	return d
+	if !accepted {
+		a.Failures, a.Misled, a.Radius = a.Failures+1, true, longest(s.Move)/2
+		return nil
+	}
+	if longest(s.Move) > 0.7*a.Radius {
+		a.Radius = min(max(2.5*a.Radius, longest(s.Move)), widestMove)
+	}
+	a.Best, a.Failures = trial, 0
+	return onward
 }
 
-func (a *Accelerator) anderson() []float64 {
-	d := slices.Clone(a.Best.Step)
-	m := len(a.Secants)
-	if m == 0 {
-		return d
-	}
-	A, b := mat.NewDense(m, m, nil), mat.NewVecDense(m, nil)
-	sc := make([]float64, m)
-	dot := func(i Secant, g, f []float64) float64 {
-		switch Mode {
-		case "one":
-			return floats.Dot(i.Move, g)
-		case "euclid":
-			return floats.Dot(i.Step, f)
-		default:
-			return floats.Dot(i.Gradient, f)
+func (a *accelerator) extrapolate() []float64 {
+	if !a.Misled {
+		if move, ok := anderson(a.Best, a.Secants); ok {
+			return move
 		}
+		a.Misled = true
 	}
-	for i, s := range a.Secants {
-		sc[i] = 1 / math.Sqrt(dot(s, s.Gradient, s.Step))
-	}
-	for i, s := range a.Secants {
-		for j, t := range a.Secants {
-			A.Set(i, j, dot(s, t.Gradient, t.Step)*sc[i]*sc[j])
-		}
-		A.Set(i, i, A.At(i, i)+1e-9)
-		b.SetVec(i, dot(s, a.Best.Gradient, a.Best.Step)*sc[i])
-	}
-	var x mat.VecDense
-	if err := x.SolveVec(A, b); err != nil {
-		return d
-	}
-	for i, s := range a.Secants {
-		floats.AddScaled(d, x.AtVec(i)*sc[i], s.Move)
-		floats.AddScaled(d, -x.AtVec(i)*sc[i], s.Step)
-	}
-	return d
+	return quasiNewton(a.Best, a.Secants)
 }
+
+// doubt is how many times the EM step may be left over after the extrapolated move.
+// A small step proves little where EM is slow: at a rate ρ, the maximum is
+// ρ/(1 − ρ) steps further on. That is doubled, since the slowest direction may not
+// have shown in full, and is taken to be large until a few moves have been seen.
+func (a *accelerator) doubt() float64 {
+	seen := float64(1 + len(a.Secants))
+	return max(2*(a.Slowness-1), 100/(seen*seen*seen), 0.5)
+}
+
+func longest(move []float64) float64 { return floats.Norm(move, math.Inf(1)) }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -24,11 +23,12 @@ type State struct {
 	Converged   bool
 	Turned      bool // the scale has been turned round once
 	Iterations  []Iteration
-	Accelerator Accelerator
+	Accelerator accelerator
 
 	Plan    grid.Plan
 	Planned []float64 // the vector when the plan was last confirmed
 
+	Suspects     []int // the items that seemed to run off at the last pass
 	Undetermined []int // guessing parameters that were given up
 	Checked      int   // the pass at which their errors were last looked at
 }
@@ -94,36 +94,37 @@ func (f *fit) climb(ctx context.Context) error {
 func (f *fit) iterate(ctx context.Context) (Iteration, error) {
 	at := f.Trial
 	if f.replan(at, false) {
-		f.Accelerator.forgiveNext()
+		f.Accelerator.Trusted = true
 	}
 	request := f.request(at, f.grid(at))
 	counts, err := f.data.Count(ctx, request)
 	if err != nil {
 		return Iteration{}, err
 	}
-	iteration := Iteration{Number: len(f.Iterations) + 1, LogLikelihood: counts.LogLikelihood()}
-	objective := f.objective(request, counts)
+	logLikelihood, objective := counts.LogLikelihood(), f.objective(request, counts)
 	step := objective.Maximise(at)
 	// Skipped nodes and rounding blur the objective by about this much.
-	blur := 2e-10*f.mass + 1e-14*math.Abs(iteration.LogLikelihood)
-	iteration.Rejected = !f.Accelerator.accepts(iteration.LogLikelihood+step.LogPrior, blur)
-	if !iteration.Rejected {
-		f.Best, f.BestGrid, f.BestFit = at, request.Grid, iteration.LogLikelihood
+	blur := 2e-10*f.mass + 1e-14*math.Abs(logLikelihood)
+	accepted := f.Accelerator.accepts(logLikelihood+step.LogPrior, blur)
+	iteration := Iteration{Number: len(f.Iterations) + 1, LogLikelihood: logLikelihood, Distance: widestMove, Rejected: !accepted}
+	if accepted {
+		f.Best, f.BestGrid, f.BestFit = at, request.Grid, logLikelihood
 		if stray := f.strayGuessing(at.Guessing); len(stray) > 0 {
 			f.holdGuessing(at, stray)
-			iteration.Distance = 1
 			return iteration, nil
 		}
 		if f.stabilise(at, step) {
-			step, f.Accelerator = objective.Maximise(at), Accelerator{}
+			step, f.Accelerator = objective.Maximise(at), accelerator{}
 		}
 	}
-	here := Point{Vector: f.Rules.Vector(at), Gradient: step.Gradient, Step: slices.Clone(f.expand(at, step)), Plain: step.Next, Objective: iteration.LogLikelihood + step.LogPrior}
-	floats.Sub(here.Step, here.Vector)
-	var next []float64
-	next, iteration.Distance = f.Accelerator.propose(here, iteration.Rejected, f.feasible)
+	trial := point{Vector: f.Rules.Vector(at), Objective: logLikelihood + step.LogPrior, Gradient: step.Gradient, Plain: step.Next}
+	trial.Step = floats.SubTo(make([]float64, len(step.Next)), f.expand(at, step), trial.Vector)
+	next, distance := f.Accelerator.next(trial, accepted, f.feasible)
 	f.Trial = f.Rules.With(f.Best, next)
-	if !iteration.Rejected && iteration.Distance <= f.options.Tolerance {
+	if distance = max(distance, step.Reach); distance < math.MaxFloat64 {
+		iteration.Distance = distance
+	}
+	if accepted && distance <= f.options.Tolerance && len(f.Suspects) == 0 {
 		f.settle()
 	}
 	return iteration, nil
@@ -132,9 +133,9 @@ func (f *fit) iterate(ctx context.Context) (Iteration, error) {
 // settle ends the fit, unless the solution wants a better grid or points the wrong way.
 func (f *fit) settle() {
 	if f.replan(f.Best, true) {
-		f.Trial, f.Accelerator = f.Best, Accelerator{Gain: f.Accelerator.Gain}
+		f.Trial, f.Accelerator = f.Best, f.Accelerator.restarted()
 	} else if turned, wrongWay := f.oriented(f.Best); wrongWay && !f.Turned {
-		f.Trial, f.Accelerator, f.Turned = turned, Accelerator{Gain: f.Accelerator.Gain}, true
+		f.Trial, f.Accelerator, f.Turned = turned, f.Accelerator.restarted(), true
 		for i := range f.Rules.Items {
 			f.Rules.Items[i].Stabiliser.Centre *= -1
 		}
@@ -153,11 +154,10 @@ func (f *fit) objective(request estep.Request, counts estep.Counts) *mstep.Objec
 	return objective
 }
 
-// feasible reports whether a vector gives probabilities that the priors allow.
+// feasible reports whether a vector gives items that their priors allow.
 func (f *fit) feasible(vector []float64) bool {
 	for i, it := range f.Rules.With(f.Best, vector).Items {
-		rule := f.Rules.Items[i]
-		if !it.Valid() || rule.Priors.A.Family == mstep.LogNormal && it.Coefficients[0] <= 0 && f.Best.Items[i].Coefficients[0] > 0 && !it.Model.Traits().Nominal {
+		if !f.Rules.Items[i].Allows(it) {
 			return false
 		}
 	}

@@ -2,6 +2,7 @@ package calibrate
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -11,12 +12,17 @@ import (
 )
 
 // stabilise gives a weak prior to each item and group that runs off, and reports
-// whether there was one.
-func (f *fit) stabilise(e mstep.Estimates, step mstep.Step) bool {
-	changed := len(step.Needed) > 0
-	for i, stabiliser := range step.Needed {
-		f.Rules.Items[i].Stabiliser = stabiliser
+// whether there was one. An item must do so twice running: once may be an overshoot.
+func (f *fit) stabilise(e mstep.Estimates, step mstep.Step) (changed bool) {
+	var suspects []int
+	for _, i := range slices.Sorted(maps.Keys(step.Needed)) {
+		if slices.Contains(f.Suspects, i) {
+			f.Rules.Items[i].Stabiliser, changed = step.Needed[i], true
+		} else {
+			suspects = append(suspects, i)
+		}
 	}
+	f.Suspects = suspects
 	for g, population := range e.Populations {
 		rule := &f.Rules.Groups[g]
 		spread, gap := population.SD/rule.Towards.SD, math.Abs(population.Mean-rule.Towards.Mean)/rule.Towards.SD
@@ -65,7 +71,7 @@ func (f *fit) holdGuessing(e mstep.Estimates, coordinates []int) {
 	f.Trial = back.With(e, back.Vector(mstep.Estimates{Guessing: f.design.Guessing}))
 	f.Rules.Guessing.Free = slices.DeleteFunc(slices.Clone(f.Rules.Guessing.Free), func(c int) bool { return slices.Contains(coordinates, c) })
 	f.Undetermined = append(f.Undetermined, coordinates...)
-	f.Accelerator, f.Converged, f.Checked = Accelerator{}, false, len(f.Iterations)
+	f.Accelerator, f.Converged, f.Checked = accelerator{}, false, len(f.Iterations)
 }
 
 // guardWarnings says what the guards did to populations.

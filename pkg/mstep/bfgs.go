@@ -1,6 +1,7 @@
 package mstep
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -67,12 +68,16 @@ func whitener(s surface, size int) blas64.Triangular {
 	}
 }
 
+func timesWhitener(w blas64.Triangular, transpose blas.Transpose, v []float64) {
+	blas64.Trmv(transpose, w, blas64.Vector{N: len(v), Inc: 1, Data: v})
+}
+
 // maximise moves x uphill from the point last evaluated, which has this value and gradient.
-func (b *solver) maximise(s surface, x []float64, value float64, gradient []float64, w blas64.Triangular) {
+// It returns the length of the first move that it tried.
+func (b *solver) maximise(s surface, x []float64, value float64, gradient []float64, w blas64.Triangular) (reach float64) {
 	size := len(x)
-	vector := func(data []float64) blas64.Vector { return blas64.Vector{N: size, Inc: 1, Data: data} }
 	whiten := func(g []float64) {
-		blas64.Trmv(blas.Trans, w, vector(g))
+		timesWhitener(w, blas.Trans, g)
 		floats.Scale(-1/s.mass(), g)
 	}
 	origin, trial, first := slices.Clone(x), make([]float64, size), slices.Clone(gradient)
@@ -81,9 +86,10 @@ func (b *solver) maximise(s surface, x []float64, value float64, gradient []floa
 	at := optimize.Location{X: make([]float64, size), Gradient: slices.Clone(first)}
 	evaluate := func() {
 		copy(trial, at.X)
-		blas64.Trmv(blas.NoTrans, w, vector(trial))
+		timesWhitener(w, blas.NoTrans, trial)
 		at.F = math.Inf(1)
-		if floats.Norm(trial, math.Inf(1)) > longestMove {
+		length := floats.Norm(trial, math.Inf(1))
+		if reach = cmp.Or(reach, length); length > longestMove {
 			return
 		}
 		floats.Add(trial, origin)
@@ -103,7 +109,7 @@ func (b *solver) maximise(s surface, x []float64, value float64, gradient []floa
 		case operation == optimize.MajorIteration:
 			copy(x, trial)
 			if !(floats.Norm(at.Gradient, 2) > max(enough*steepness, 1e-14)) {
-				return
+				return reach
 			}
 		case operation&optimize.FuncEvaluation != 0: // the gradient comes with the value
 			evaluate()
@@ -111,6 +117,7 @@ func (b *solver) maximise(s surface, x []float64, value float64, gradient []floa
 		}
 	}
 	// A failed line search leaves x at the best point so far, which is all that EM needs.
+	return reach
 }
 
 // addOuter adds weight·v·vᵀ to the upper triangle.

@@ -1,6 +1,7 @@
 package mstep
 
 import (
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -55,4 +56,9 @@ func (r ItemRule) projectScores(it item.Item, curves *item.Curves) {
 			floats.AddScaled(scores[0], it.Coefficients[c]/it.Coefficients[0], scores[c])
 		}
 	}
+}
+
+// Allows reports whether an item gives probabilities, and has a prior above zero.
+func (r ItemRule) Allows(it item.Item) bool {
+	return it.Valid() && !slices.ContainsFunc(r.priorTerms(nil, it), func(term priorTerm) bool { return !(term.log > math.Inf(-1)) })
 }

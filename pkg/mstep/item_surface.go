@@ -2,7 +2,6 @@ package mstep
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
@@ -84,46 +83,3 @@ func (s *itemSurface) addInformation(upper blas64.Symmetric) {
 }
 
 func (s *itemSurface) mass() float64 { return s.total }
-
-// An item runs off if the data would leave it this uncertain even were every
-// ability known, or if its curve is as good as a step. All are in logits, and
-// slopes are per sd of ability.
-const (
-	vagueSlope = 2
-	vagueLogit = 3
-	stepSlope  = 10
-)
-
-// stabiliser returns the weak prior that the item needs, if the data do not
-// determine it. w is its whitener, and unit the populations' sd.
-func (s *itemSurface) stabiliser(w blas64.Triangular, unit float64) (Stabiliser, bool) {
-	// The prior grows with the data, or a million examinees would carry a perfect
-	// item to a slope that no grid resolves.
-	weak := Stabiliser{Weight: max(1, s.total/500), Unit: unit}
-	levels := s.curves.Levels()
-	for n, seen := range s.seen {
-		weak.Centre += seen / s.total * s.grid.Abilities[n/levels]
-	}
-	if s.from.Model == item.ThreePL {
-		weak.Shape = math.Log(0.25) // c = 0.2
-	}
-	traits := s.from.Model.Traits()
-	if slices.Contains(s.rule.Free, len(s.from.Slopes())-1) && math.Abs(s.from.Slope())*traits.LogitsPerUnit()*unit > stepSlope {
-		return weak, true
-	}
-	for _, c := range s.rule.Free {
-		row, sd := weak.standardise(s.from, c)
-		free, variance := s.rule.Project(s.from, row), 0.0
-		for column := range free {
-			sum := 0.0
-			for n, factor := range free[:column+1] {
-				sum += factor * w.Data[n*w.Stride+column]
-			}
-			variance += sum * sum / s.total
-		}
-		if limit := float64(vagueLogit); variance > limit*limit || sd == stableSlope && variance > vagueSlope*vagueSlope {
-			return weak, true
-		}
-	}
-	return Stabiliser{}, false
-}

@@ -2,6 +2,7 @@ package mstep
 
 import (
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -24,6 +25,9 @@ type Step struct {
 	Next     []float64 // the vector at the maximum of each block
 	Gradient []float64 // at the estimates where the step began
 	LogPrior float64   // likewise
+	// Reach is the longest Fisher scoring move of any coordinate. Unlike the move
+	// to Next, it cannot be small because a line search was blocked.
+	Reach float64
 	// Needed holds a stabiliser for each item that runs off and has none yet.
 	Needed map[int]Stabiliser
 }
@@ -33,23 +37,22 @@ type Step struct {
 func (o *Objective) Maximise(from Estimates) Step {
 	step := Step{Next: o.Rules.Vector(from), Needed: map[int]Stabiliser{}}
 	step.Gradient = make([]float64, len(step.Next))
-	logPriors, unit := make([]float64, len(from.Items)+len(from.Populations)+1), o.unit(from)
+	logPriors, examinees := make([]float64, len(from.Items)+len(from.Populations)+1), o.examinees(from)
+	reaches := make([]float64, len(logPriors))
 	var needed sync.Mutex
 	o.eachBlock(from, func(b *solver, s surface, block, low, high int) {
 		x, gradient := step.Next[low:high], step.Gradient[low:high]
 		value := s.evaluate(x, gradient)
 		logPriors[block] = s.logPrior()
 		w := whitener(s, len(x))
-		if it, isItem := s.(*itemSurface); isItem && it.rule.Stabiliser.Weight == 0 {
-			if stabiliser, runsOff := it.stabiliser(w, unit); runsOff {
-				needed.Lock()
-				step.Needed[block] = stabiliser
-				needed.Unlock()
-			}
+		if it, isItem := s.(*itemSurface); isItem && it.rule.Stabiliser.Weight == 0 && it.runsOff(w, examinees.SD) {
+			needed.Lock()
+			step.Needed[block] = newStabiliser(it.from, it.total, examinees)
+			needed.Unlock()
 		}
-		b.maximise(s, x, value, gradient, w)
+		reaches[block] = b.maximise(s, x, value, gradient, w)
 	})
-	step.LogPrior = floats.Sum(logPriors)
+	step.LogPrior, step.Reach = floats.Sum(logPriors), slices.Max(reaches)
 	return step
 }
 
@@ -65,14 +68,14 @@ func (o *Objective) Gradient(at Estimates) []float64 {
 	return gradient
 }
 
-// unit returns the typical sd of ability within a group.
-func (o *Objective) unit(e Estimates) float64 {
-	var sum, total float64
+// examinees returns the mean ability, and its typical sd within a group.
+func (o *Objective) examinees(e Estimates) grid.Normal {
+	var mean, sd, total float64
 	for g, counts := range o.Groups {
 		mass := floats.Sum(counts)
-		sum, total = sum+mass*e.Populations[g].SD, total+mass
+		mean, sd, total = mean+mass*e.Populations[g].Mean, sd+mass*e.Populations[g].SD, total+mass
 	}
-	return sum / total
+	return grid.Normal{Mean: mean / total, SD: sd / total}
 }
 
 // eachBlock visits, concurrently, the surface of each block that has a free

@@ -22,6 +22,7 @@ const (
 	Normal           // mean, sd
 	LogNormal        // mean and sd of the log
 	Beta             // the two shapes
+	barrier          // x to the power First, which keeps x above 0
 )
 
 // A Density is a prior on one parameter. The zero Density is flat.
@@ -46,38 +47,10 @@ func (d Density) at(x float64) (log, slope, curvature float64) {
 	case Beta:
 		p, q := d.First-1, d.Second-1
 		return p*math.Log(x) + q*math.Log1p(-x), p/x - q/(1-x), max(p+q, 0) / (x * (1 - x))
+	case barrier:
+		return d.First * math.Log(x), d.First / x, d.First / (x * x)
 	default:
 		return 0, 0, 0
-	}
-}
-
-// A Stabiliser is the weak prior of an item whose estimates would run off: normal
-// and centred on zero, on its slope and on its logits at the ability Centre.
-type Stabiliser struct {
-	Weight       float64 // 0: none
-	Centre, Unit float64 // where the item's examinees are, and the populations' sd
-	Shape        float64 // the centre of the prior on the shape coefficient
-}
-
-// The stabiliser's sds at a weight of 1.
-const stableSlope, stableLogit, stableShape = 2, 4, 1
-
-// standardise returns the derivatives, in all coefficients, of coefficient c as
-// the stabiliser sees it: in logits, per sd of ability or at the centre. The
-// second result is the stabiliser's sd for it.
-func (s Stabiliser) standardise(it item.Item, c int) ([]float64, float64) {
-	row, logits := make([]float64, len(it.Coefficients)), it.Model.Traits().LogitsPerUnit()
-	slopes := len(it.Slopes())
-	switch {
-	case c < slopes:
-		row[c] = logits * s.Unit
-		return row, stableSlope
-	case c < slopes+len(it.Intercepts()):
-		row[c], row[min(c-slopes, slopes-1)] = logits, logits*s.Centre
-		return row, stableLogit
-	default:
-		row[c] = 1
-		return row, stableShape
 	}
 }
 
@@ -102,21 +75,8 @@ func (r ItemRule) priorTerms(terms []priorTerm, it item.Item) []priorTerm {
 			}
 		}
 	}
-	if s := r.Stabiliser; s.Weight > 0 {
-		for _, c := range r.Free {
-			row, sd := s.standardise(it, c)
-			density := Density{Family: Normal, Second: sd / math.Sqrt(s.Weight)}
-			if sd == stableShape {
-				density.First = s.Shape
-			}
-			value := 0.0
-			for n, factor := range row {
-				if factor != 0 { // a held c of 0 is an infinite coefficient
-					value += factor * it.Coefficients[n]
-				}
-			}
-			add(density, value, row)
-		}
+	if r.Stabiliser.Weight > 0 {
+		r.Stabiliser.densities(it, r.Free, add)
 	}
 	return terms
 }
