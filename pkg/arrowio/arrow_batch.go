@@ -127,6 +127,9 @@ func (r *Reader) readArrow(s *source, c Chunk, targets []target) error {
 		if err != nil {
 			return err
 		}
+		if batch.NumRows() != file.batches[n].Rows {
+			return errors.New("a batch is not the one that the footer lists")
+		}
 		for _, t := range targets {
 			if err := t.addArray(batch.Column(t.field), rows, work); errors.Is(err, errNotCells) {
 				return notCells(s.file, t.name)

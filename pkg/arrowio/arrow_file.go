@@ -6,14 +6,13 @@ import (
 	"io"
 	"sync"
 
-	flatbuffers "github.com/google/flatbuffers/go"
+	"github.com/thetagrid/thetagrid/pkg/arrowio/internal/messages"
 )
 
-// An arrowFile is the list of messages in a file or stream of Arrow IPC. The
-// library gives a batch's length only by decoding it, so the list is made here.
+// An arrowFile is the list of messages in a file or stream of Arrow IPC.
 type arrowFile struct {
 	stream   bool
-	setup    []message // a stream's schema and dictionaries
+	setup    []message // the dictionaries, after a stream's schema
 	batches  []message
 	starts   []int64 // the first row of each batch, and the number of rows
 	decoders sync.Pool
@@ -21,21 +20,11 @@ type arrowFile struct {
 
 type message struct {
 	offset, size int64
-	batch        bool
-	rows         int64
+	messages.Message
 }
 
-// Slots in the tables of Message.fbs and File.fbs, and other facts of them.
-const (
-	messageKindSlot   = 6
-	messageHeaderSlot = 8
-	messageBodySlot   = 10
-	batchLengthSlot   = 4
-	footerBatchesSlot = 10
-	recordBatchKind   = 3
-	blockSize         = 24
-	continuation      = 0xffffffff
-)
+// continuation comes before the size of a message.
+const continuation = 0xffffffff
 
 func (r *Reader) arrowFile(s *source) (*arrowFile, error) {
 	return r.arrows.Get(s.file.part(0), func() (*arrowFile, error) {
@@ -74,15 +63,14 @@ func (f *arrowFile) listFile(s *source) error {
 	if err != nil {
 		return err
 	}
-	footer := flatbuffers.Table{Bytes: data, Pos: flatbuffers.GetUOffsetT(data)}
-	blocks := flatbuffers.UOffsetT(footer.Offset(footerBatchesSlot))
-	for n := 0; blocks != 0 && n < footer.VectorLen(blocks); n++ {
-		m, err := readMessage(s, footer.GetInt64(footer.Vector(blocks)+flatbuffers.UOffsetT(n*blockSize)))
+	offsets, err := messages.ParseFooter(data)
+	if err != nil {
+		return err
+	}
+	for _, offset := range offsets {
+		m, err := readMessage(s, offset)
 		if err != nil {
 			return err
-		}
-		if !m.batch {
-			return errors.New("the footer lists a batch that is none")
 		}
 		f.add(m)
 	}
@@ -90,8 +78,8 @@ func (f *arrowFile) listFile(s *source) error {
 }
 
 func (f *arrowFile) add(m message) {
-	if m.batch {
-		f.starts = append(f.starts, f.starts[len(f.batches)]+m.rows)
+	if m.IsBatch {
+		f.starts = append(f.starts, f.starts[len(f.batches)]+m.Rows)
 		f.batches = append(f.batches, m)
 	} else {
 		f.setup = append(f.setup, m)
@@ -112,18 +100,14 @@ func readMessage(s *source, offset int64) (message, error) {
 	if err != nil || size == 0 {
 		return message{}, err
 	}
-	table := flatbuffers.Table{Bytes: data, Pos: flatbuffers.GetUOffsetT(data)}
-	body := table.GetInt64Slot(messageBodySlot, 0)
-	if body < 0 || body > s.file.Size-start-size {
+	parsed, err := messages.Parse(data)
+	switch {
+	case err != nil:
+		return message{}, err
+	case parsed.BodySize > s.file.Size-start-size:
 		return message{}, io.ErrUnexpectedEOF
+	case parsed.Rows > expansionLimit(s.file.Size):
+		return message{}, errors.New("a batch has an impossible length")
 	}
-	m := message{offset: offset, size: start + size + body - offset}
-	if m.batch = table.GetByteSlot(messageKindSlot, 0) == recordBatchKind; m.batch {
-		var header flatbuffers.Table
-		table.Union(&header, flatbuffers.UOffsetT(table.Offset(messageHeaderSlot)))
-		if m.rows = header.GetInt64Slot(batchLengthSlot, 0); m.rows < 0 || m.rows > expansionLimit(s.file.Size) {
-			return message{}, errors.New("a batch has an impossible length")
-		}
-	}
-	return m, nil
+	return message{offset, start + size + parsed.BodySize - offset, parsed}, nil
 }

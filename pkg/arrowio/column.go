@@ -4,8 +4,8 @@ import (
 	"strconv"
 )
 
-// Exact, as a number of decimals, asks for the shortest text that reads back
-// as the same number.
+// Exact is the number of decimals that asks for the shortest text that reads
+// back as the same number.
 const Exact = -1
 
 // A Column is a named column for [Encode]. It keeps the slices that it is given.

@@ -13,6 +13,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
 	"github.com/thetagrid/thetagrid/pkg/arrowio/internal/delimited"
+	"github.com/thetagrid/thetagrid/pkg/arrowio/internal/pages"
 	"github.com/thetagrid/thetagrid/pkg/problem"
 )
 
@@ -29,14 +30,14 @@ func (r *Reader) parquetFile(s *source) (*parquetFile, error) {
 	return r.footers.Get(s.file.part(0), func() (*parquetFile, error) {
 		tail, err := s.read(s.file.Size-parquetTail, parquetTail)
 		if err != nil || string(tail[4:]) != parquetMagic {
-			return nil, errors.Join(err, io.ErrUnexpectedEOF)
+			return nil, io.ErrUnexpectedEOF
 		}
 		size := int64(binary.LittleEndian.Uint32(tail))
 		footer, err := s.read(s.file.Size-parquetTail-size, size)
 		if err != nil {
 			return nil, err
 		}
-		meta, err := metadata.NewFileMetaData(footer, nil)
+		meta, err := pages.ReadFooter(footer)
 		if err != nil {
 			return nil, err
 		}

@@ -21,10 +21,16 @@ type Table struct {
 }
 
 // ReadTable reads one file in any format. It takes off the apostrophe that
-// [Encode] puts before text that a spreadsheet would run.
+// [Encode] puts before text that a spreadsheet would run. Encode writes
+// UTF-8, so options.Encoding is only for a table that is not.
 func ReadTable(ctx context.Context, store storage.Store, path string, options Options) (*Table, error) {
 	reader := NewReader(store)
-	data, err := reader.Open(ctx, []string{path}, options)
+	own := options
+	own.Encoding = ""
+	data, err := reader.Open(ctx, []string{path}, own)
+	if problem.Is(err) && options.Encoding != "" {
+		data, err = reader.Open(ctx, []string{path}, options)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -151,17 +151,21 @@ func (t *textScan) rows() error {
 			size, breaks, err := splitter.Measure(lines[used:])
 			if errors.Is(err, delimited.ErrOpenQuote) && !t.ended {
 				break
-			} else if err != nil {
+			}
+			if err != nil {
 				return quoteFault(t.file, t.at.line, err)
-			} else if size > maxLine {
+			}
+			if size > maxLine {
 				return t.longRow()
 			}
 			t.count(lines[used:used+size], breaks)
 			used += size
 		}
-		if t.drop(used); t.ended {
+		t.drop(used)
+		if t.ended {
 			return nil
-		} else if len(t.buffer) > maxLine {
+		}
+		if len(t.buffer) > maxLine {
 			return t.longRow()
 		}
 	}

@@ -107,6 +107,15 @@ func TestEncodingIsNamedAndNeverGuessed(t *testing.T) {
 	expect(t, storeOf(t, "r.csv", unmarked), arrowio.Options{Encoding: "utf-16le"}, gridOf(clean), "r.csv")
 }
 
+func TestATableThatWeWroteIsUTF8InAJobWithAnotherEncoding(t *testing.T) {
+	for _, content := range []string{clean, encoded(charmap.Windows1252, clean)} {
+		table, err := arrowio.ReadTable(t.Context(), storeOf(t, "t", content), "t", arrowio.Options{Encoding: "windows-1252"})
+		if err != nil || table.Rows[1][0] != "Müller" {
+			t.Errorf("got %+v, %v", table, err)
+		}
+	}
+}
+
 func TestFaultyTextIsRefusedWithItsPlace(t *testing.T) {
 	packed := gzipped(clean)
 	for name, c := range map[string]struct {

@@ -89,7 +89,7 @@ func parquetOf(t testing.TB, batch arrow.RecordBatch, groupRows int64, propertie
 	root := schema.MustGroup(schema.NewGroupNode("schema", parquet.Repetitions.Required, fields, -1))
 	writer := file.NewParquetWriter(&out, root, file.WithWriterProps(parquet.NewWriterProperties(properties...)))
 	for from := int64(0); from < batch.NumRows(); from += groupRows {
-		group := writer.AppendRowGroup()
+		group, _ := writer.AppendRowGroupChecked()
 		for _, column := range batch.NewSlice(from, min(from+groupRows, batch.NumRows())).Columns() {
 			switch chunk, _ := group.NextColumn(); chunk := chunk.(type) {
 			case *file.Int32ColumnChunkWriter:

@@ -40,20 +40,31 @@ func encodeParquet(columns []Column) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if rows := columns[0].rows; rows > 0 {
-		group, levels := writer.AppendRowGroup(), make([]int16, rows)
-		for n := range columns {
-			chunk, err := group.NextColumn()
-			if err != nil {
-				return nil, err
-			}
-			if err := columns[n].writeParquet(chunk, levels); err != nil {
-				return nil, err
-			}
+	if columns[0].rows > 0 {
+		if err := writeRowGroup(writer, columns); err != nil {
+			return nil, err
 		}
 	}
 	err = writer.Close()
 	return out.Bytes(), err
+}
+
+func writeRowGroup(writer *file.Writer, columns []Column) error {
+	group, err := writer.AppendRowGroupChecked()
+	if err != nil {
+		return err
+	}
+	levels := make([]int16, columns[0].rows)
+	for n := range columns {
+		chunk, err := group.NextColumn()
+		if err != nil {
+			return err
+		}
+		if err := columns[n].writeParquet(chunk, levels); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (c *Column) parquetType() (schema.LogicalType, parquet.Type) {

@@ -83,7 +83,8 @@ func (s *Splitter) splitPlain(line []byte) {
 
 // splitQuoted takes a quote as special only at the start of a cell.
 func (s *Splitter) splitQuoted(text []byte) (int, error) {
-	row, ends, delimiter := s.unquote[:0], append(s.ends[:0], -1), s.Delimiter
+	row, ends, delimiter := s.unquote[:0], s.ends[:0], s.Delimiter
+	ends = append(ends, -1)
 	for at := 0; ; at++ {
 		if first := skipSpaces(text, at); first < len(text) && text[first] == '"' {
 			var err error

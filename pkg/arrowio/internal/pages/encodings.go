@@ -3,6 +3,7 @@ package pages
 import (
 	"encoding/binary"
 	"fmt"
+	"strings"
 	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -15,7 +16,9 @@ import (
 // toPlain has arrow-go decode values in any other encoding, and returns them
 // in the plain one. It gives them to a column reader as a page without nulls.
 func (c *Column) toPlain(encoding parquet.Encoding, data []byte, count int) ([]byte, error) {
-	if count > c.MaxSize/8 {
+	// A delta encoding starts with its block size, for which arrow-go makes room.
+	block, _ := binary.Uvarint(data)
+	if count > c.MaxSize/8 || strings.HasPrefix(encoding.String(), "DELTA") && block > uint64(c.MaxSize/8) {
 		return nil, errSize
 	}
 	node, err := schema.NewPrimitiveNode("", parquet.Repetitions.Required, c.Schema.PhysicalType(), -1, int32(c.Schema.TypeLength()))
@@ -25,7 +28,9 @@ func (c *Column) toPlain(encoding parquet.Encoding, data []byte, count int) ([]b
 	rle := parquet.Encodings.RLE
 	page := file.NewDataPageV1(memory.NewBufferBytes(data), int32(count), encoding, rle, rle, int32(len(data)))
 	buffers := &sync.Pool{New: func() any { return memory.NewResizableBuffer(memory.DefaultAllocator) }}
-	switch reader := file.NewColumnReader(schema.NewColumn(node, 0, 0), &onePage{page: page}, memory.DefaultAllocator, buffers).(type) {
+	//nolint:staticcheck // Deprecated, but the only way to arrow-go's decoders that does not start at a column's first page.
+	column := file.NewColumnReader(schema.NewColumn(node, 0, 0), &onePage{page: page}, memory.DefaultAllocator, buffers)
+	switch reader := column.(type) {
 	case *file.Int32ColumnChunkReader:
 		return readNumbers(reader.ReadBatch, count)
 	case *file.Int64ColumnChunkReader:

@@ -47,10 +47,9 @@ const (
 
 // ReadHeader reads the header at the start of data.
 func ReadHeader(data []byte) (Header, error) {
-	rest := bytes.NewBuffer(data)
-	limits := &thrift.TConfiguration{MaxMessageSize: int32(min(len(data)+1, 1<<30))}
+	p, rest := newProtocol(data)
 	var h Header
-	if err := h.read(thrift.NewTCompactProtocolConf(&thrift.TMemoryBuffer{Buffer: rest}, limits), 0); err != nil {
+	if err := h.read(p, 0); err != nil {
 		return Header{}, err
 	}
 	h.Size = len(data) - rest.Len()
@@ -60,33 +59,49 @@ func ReadHeader(data []byte) (Header, error) {
 	return h, nil
 }
 
-func (h *Header) read(p *thrift.TCompactProtocol, header int16) error {
+// newProtocol returns a reader of data, and what it has yet to read.
+func newProtocol(data []byte) (*thrift.TCompactProtocol, *bytes.Buffer) {
+	rest, limits := bytes.NewBuffer(data), &thrift.TConfiguration{MaxMessageSize: int32(min(len(data)+1, 1<<30))}
+	return thrift.NewTCompactProtocolConf(&thrift.TMemoryBuffer{Buffer: rest}, limits), rest
+}
+
+// eachField walks through a struct. The function reads or skips each value.
+func eachField(p *thrift.TCompactProtocol, read func(kind thrift.TType, id int16) error) error {
 	ctx := context.Background()
-	_, err := p.ReadStructBegin(ctx)
-	for err == nil {
-		var kind thrift.TType
-		var id int16
-		if _, kind, id, err = p.ReadFieldBegin(ctx); err != nil {
-			break
+	if _, err := p.ReadStructBegin(ctx); err != nil {
+		return err
+	}
+	for {
+		_, kind, id, err := p.ReadFieldBegin(ctx)
+		if err != nil {
+			return err
 		}
-		switch {
-		case kind == thrift.STOP:
+		if kind == thrift.STOP {
 			return p.ReadStructEnd(ctx)
-		case kind == thrift.I32:
-			var value int32
-			value, err = p.ReadI32(ctx)
-			h.set(field{header, id}, value)
-		case kind == thrift.BOOL && (field{header, id}) == field{dataHeader2, 7}:
-			var compressed bool
-			compressed, err = p.ReadBool(ctx)
-			h.stored = !compressed
-		case kind == thrift.STRUCT && header == 0 && id > 0:
-			err = h.read(p, id)
-		default:
-			err = p.Skip(ctx, kind)
+		}
+		if err := read(kind, id); err != nil {
+			return err
 		}
 	}
-	return err
+}
+
+func (h *Header) read(p *thrift.TCompactProtocol, header int16) error {
+	ctx := context.Background()
+	return eachField(p, func(kind thrift.TType, id int16) error {
+		switch {
+		case kind == thrift.I32:
+			value, err := p.ReadI32(ctx)
+			h.set(field{header, id}, value)
+			return err
+		case kind == thrift.BOOL && (field{header, id}) == field{dataHeader2, 7}:
+			compressed, err := p.ReadBool(ctx)
+			h.stored = !compressed
+			return err
+		case kind == thrift.STRUCT && header == 0 && id > 0:
+			return h.read(p, id)
+		}
+		return p.Skip(ctx, kind)
+	})
 }
 
 func (h *Header) set(f field, value int32) {
