@@ -38,7 +38,7 @@ func TestEverySetUpCountsEachShardOnceAndReadsItOnce(t *testing.T) {
 			stop()
 			total := 0
 			for _, toy := range toys {
-				eventually(t, "the session is closed", func() bool { _, _, sessions := toy.state(); return sessions == 0 })
+				proctest.Eventually(t, "the session is closed", func() bool { _, _, sessions := toy.state(); return sessions == 0 })
 				_, reads, _ := toy.state()
 				total += reads
 			}

@@ -65,7 +65,7 @@ func TestOnlyTheSameUnfinishedJobResumes(t *testing.T) {
 			if entries, _ := os.ReadDir(top); len(entries) > 0 {
 				t.Errorf("a finished job leaves %v", entries)
 			}
-			eventually(t, "JetStream is empty", func() bool { return leftovers(t, outside) == 0 })
+			proctest.Eventually(t, "JetStream is empty", func() bool { return leftovers(t, outside) == 0 })
 		})
 	}
 }
@@ -98,7 +98,7 @@ func TestAnAbandonedJobLeavesNoTicketsAndNoSession(t *testing.T) {
 	job, _ := begin(t, Config{URL: outside.ClientURL(), Timeout: shortTimeout / 2}, nil, Spec{Shards: 30})
 	mustPass(t, job, "first")
 	job.c.conn.Close()
-	eventually(t, "only the lease is left to expire", func() bool {
+	proctest.Eventually(t, "only the lease is left to expire", func() bool {
 		_, _, sessions := service.state()
 		return sessions == 0 && w.Status().Jobs == 0 && leftovers(t, outside) == 1
 	})
@@ -126,7 +126,7 @@ func TestABrokerRestartIsSurvived(t *testing.T) {
 			}
 			outside = startServer(t, options)
 			mustPass(t, job, "after")
-			eventually(t, "tickets, consumer, lease and checkpoint are back", func() bool { return leftovers(t, outside) >= 9+1+1+2 })
+			proctest.Eventually(t, "tickets, consumer, lease and checkpoint are back", func() bool { return leftovers(t, outside) >= 9+1+1+2 })
 			stop()
 			if job, _ = begin(t, config, nil, spec); string(restored(t, job)) != "state" {
 				t.Error("the checkpoint is lost")

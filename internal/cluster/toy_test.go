@@ -128,15 +128,6 @@ const (
 	shortTimeout = 500 * time.Millisecond
 )
 
-func eventually(t testing.TB, what string, holds func() bool) {
-	t.Helper()
-	for start := time.Now(); !holds(); time.Sleep(5 * time.Millisecond) {
-		if time.Since(start) > patience {
-			t.Fatalf("never true: %s", what)
-		}
-	}
-}
-
 func testLog(t testing.TB) *slog.Logger { return slog.New(slog.NewTextHandler(t.Output(), nil)) }
 
 // begin starts a coordinator and its job. The returned function closes it, as does the end of the test.

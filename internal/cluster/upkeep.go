@@ -130,9 +130,11 @@ func (j *Job) tendQueue(ctx context.Context) error {
 	return nil
 }
 
-// keepCheckpoint saves each state as it comes, and tries again at every beat.
+// keepCheckpoint saves each state as it comes, and tries again at every beat. Of
+// states within a tenth of a beat it saves the last: redoing the others costs less.
 func (j *Job) keepCheckpoint(ctx context.Context) {
-	for pause(ctx, j.c.config.beat(), j.checkpoint.changed) {
+	beat := j.c.config.beat()
+	for pause(ctx, beat/10, nil) && pause(ctx, beat, j.checkpoint.changed) {
 		_ = j.c.attempt(ctx, func(ctx context.Context) error {
 			j.checkpoint.save(ctx)
 			return nil

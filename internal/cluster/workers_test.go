@@ -74,7 +74,7 @@ func TestASlowWorkerLosesItsShardsOverShortPasses(t *testing.T) {
 		return nil
 	}})
 	job, _ := begin(t, Config{Listen: address, Workers: 2, Timeout: shortTimeout}, nil, Spec{Shards: 4})
-	eventually(t, "the quick worker has all", func() bool { mustPass(t, job, "again"); return quick.Status().Shards == 4 })
+	proctest.Eventually(t, "the quick worker has all", func() bool { mustPass(t, job, "again"); return quick.Status().Shards == 4 })
 }
 
 func TestAWorkerThatJoinsTakesItsShareAtTheNextPass(t *testing.T) {
@@ -84,7 +84,7 @@ func TestAWorkerThatJoinsTakesItsShareAtTheNextPass(t *testing.T) {
 	job, _ := begin(t, Config{Listen: address}, nil, Spec{Shards: 12})
 	mustPass(t, job, "alone")
 	startWorker(t, WorkerConfig{URL: address, Threads: 3}, second)
-	eventually(t, "it has joined", func() bool { return job.c.Status().Workers == 2 })
+	proctest.Eventually(t, "it has joined", func() bool { return job.c.Status().Workers == 2 })
 	mustPass(t, job, "together")
 	kept, _, _ := first.state()
 	if taken, _, _ := second.state(); kept != 3 || taken != 9 {
@@ -176,7 +176,7 @@ func TestWithoutAWorkerOfItsProtocolThePassEndsAndSaysWhy(t *testing.T) {
 
 	w := startWorker(t, WorkerConfig{URL: url}, &toy{})
 	answers, _ := other.SubscribeSync(reportSubject("future"))
-	eventually(t, "the worker is there", func() bool { return w.Status().Jobs == 1 })
+	proctest.Eventually(t, "the worker is there", func() bool { return w.Status().Jobs == 1 })
 	_ = other.Publish(callSubject, []byte(`{"Protocol": 99, "Run": "future", "Shards": [1]}`))
 	if msg, err := answers.NextMsg(patience); err != nil || !strings.Contains(string(msg.Data), fmt.Sprint(`"Protocol":`, Protocol)) {
 		t.Errorf("the worker answers %v, %v", msg, err)
@@ -188,7 +188,7 @@ func TestTooFewWorkersDoAfterTheWait(t *testing.T) {
 	address := proctest.FreeAddress(t)
 	startWorker(t, WorkerConfig{URL: address}, &toy{})
 	job, _ := begin(t, Config{Listen: address, Workers: 3, Timeout: shortTimeout, Wait: shortTimeout}, nil, Spec{Shards: 3})
-	eventually(t, "it has joined", func() bool { return job.c.Status().Workers == 1 })
+	proctest.Eventually(t, "it has joined", func() bool { return job.c.Status().Workers == 1 })
 	mustPass(t, job, "one of three")
 }
 

@@ -46,23 +46,46 @@ func Programs(t testing.TB) string {
 	return programs
 }
 
+// NATS is the name under which Start runs a NATS server, of the version that the module uses.
+const NATS = "nats-server"
+
+// program returns the path of one of ours, of the NATS server, or of one that is given by its path.
+func program(t testing.TB, name string) string {
+	t.Helper()
+	if filepath.IsAbs(name) {
+		return name
+	}
+	folder := Programs(t)
+	if name == NATS {
+		if err := buildNATS(); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return filepath.Join(folder, name)
+}
+
 var findRoot = sync.OnceValues(func() (string, error) {
 	module, err := exec.Command("go", "env", "GOMOD").Output()
 	return filepath.Dir(strings.TrimSpace(string(module))), err
 })
 
-var build = sync.OnceValue(func() error {
+var (
+	build     = sync.OnceValue(func() error { return compile("./cmd/...") })
+	buildNATS = sync.OnceValue(func() error { return compile("github.com/nats-io/nats-server/v2") })
+)
+
+func compile(packages string) error {
 	root, err := findRoot()
 	if err != nil {
 		return err
 	}
-	command := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-o", programs, "./cmd/...")
+	command := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-o", programs, packages)
 	command.Dir = root
 	if said, err := command.CombinedOutput(); err != nil {
 		return fmt.Errorf("building the programs: %w\n%s", err, said)
 	}
 	return touchSources(root)
-})
+}
 
 // touchSources opens every folder of sources. go test keys its cache on what a
 // test opens, and would otherwise report a stale pass after a program changed.

@@ -5,7 +5,6 @@ import (
 	"net"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -31,7 +30,7 @@ func Start(t testing.TB, folder string, words ...string) *Process {
 	for strings.Contains(words[0], "=") {
 		variables, words = append(variables, words[0]), words[1:]
 	}
-	p := &Process{t: t, command: exec.Command(filepath.Join(Programs(t), words[0]), words[1:]...), ended: make(chan struct{})}
+	p := &Process{t: t, command: exec.Command(program(t, words[0]), words[1:]...), ended: make(chan struct{})}
 	p.command.Dir, p.command.Env = folder, variables
 	p.command.Stdout, p.command.Stderr = &p.output, &p.output
 	if err := p.command.Start(); err != nil {
@@ -69,6 +68,12 @@ func (p *Process) Wait() int {
 		p.t.Fatalf("%s does not end:\n%s", p.command, p.Output())
 	}
 	return p.command.ProcessState.ExitCode()
+}
+
+// State returns how the process ended, and what it used. It waits however long that takes.
+func (p *Process) State() *os.ProcessState {
+	<-p.ended
+	return p.command.ProcessState
 }
 
 // Succeed waits for the process, and stops the test unless it exits with 0.
