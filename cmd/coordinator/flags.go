@@ -1,14 +1,13 @@
 package main
 
 import (
-	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/thetagrid/thetagrid/internal/job"
-	"github.com/thetagrid/thetagrid/internal/report"
 	"github.com/thetagrid/thetagrid/internal/run"
 	"github.com/thetagrid/thetagrid/internal/version"
 )
@@ -17,13 +16,13 @@ import (
 type commandLine struct {
 	config     string
 	set        []string
-	logFormat  string
 	understood bool // errors before that are errors of usage
 }
 
-var outputShortcut = run.Shortcut{Flag: "output", Key: "output", Usage: "the `folder` for the results (default \"results\")"}
-
-func (l *commandLine) json() bool { return l.logFormat == "json" }
+var commonShortcuts = []run.Shortcut{
+	{Flag: "output", Key: "output", Usage: "the `folder` for the results (default \"results\")"},
+	{Flag: "log-format", Key: "log.format", Usage: "the `format` of progress and warnings: text or json"},
+}
 
 func (l *commandLine) root(stdout, stderr io.Writer) *cobra.Command {
 	cobra.EnableCommandSorting = false
@@ -59,18 +58,14 @@ func (l *commandLine) command(command run.Command) *cobra.Command {
 	flags.SortFlags = false
 	flags.StringVar(&l.config, "config", "", "the job `file`: YAML, TOML or JSON")
 	flags.StringArrayVar(&l.set, "set", nil, "a job key, as `key=value` with the value in YAML; repeatable")
-	shortcuts := append([]run.Shortcut{outputShortcut}, command.Shortcuts...)
+	shortcuts := slices.Concat(command.Shortcuts, commonShortcuts)
 	keys := make([]job.Flag, len(shortcuts))
 	for n, shortcut := range shortcuts {
 		keys[n] = job.Flag{Name: "--" + shortcut.Flag, Key: shortcut.Key}
 		flags.StringArrayVar(&keys[n].Values, shortcut.Flag, nil, shortcut.Usage)
 	}
-	flags.StringVar(&l.logFormat, "log-format", "text", "the `format` of progress and warnings: text or json")
 
 	c.RunE = func(c *cobra.Command, arguments []string) error {
-		if !l.json() && l.logFormat != "text" {
-			return fmt.Errorf("--log-format is text or json, not %q", l.logFormat)
-		}
 		l.understood = true
 		if command.Key != "" {
 			keys = append(keys, job.Flag{Name: "the arguments", Key: command.Key, Values: arguments})
@@ -78,8 +73,8 @@ func (l *commandLine) command(command run.Command) *cobra.Command {
 		return run.Execute(c.Context(), command, run.Invocation{
 			Sources:   job.Sources{File: l.config, Set: l.set, Flags: keys},
 			Arguments: arguments,
-			Summary:   c.OutOrStdout(),
-			Progress:  report.NewProgress(c.ErrOrStderr(), l.json()),
+			Stdout:    c.OutOrStdout(),
+			Stderr:    c.ErrOrStderr(),
 		})
 	}
 	return c

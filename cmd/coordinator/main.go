@@ -14,7 +14,7 @@ import (
 )
 
 // commands are listed in --help in this order.
-var commands = []run.Command{run.Link, run.Information, run.Simulate, run.Adaptive}
+var commands = []run.Command{run.Calibrate, run.Link, run.Information, run.Simulate, run.Adaptive}
 
 const exitCodes = `Exit codes:
   0  done
@@ -46,14 +46,9 @@ func execute(ctx context.Context, arguments []string, stdout, stderr io.Writer) 
 	root := line.root(stdout, stderr)
 	root.SetArgs(arguments)
 	chosen, err := root.ExecuteContextC(ctx)
-	switch {
-	case err == nil:
-		return 0
-	case !line.understood:
+	if err != nil && !line.understood {
 		err = problem.New(err.Error(), "see "+chosen.CommandPath()+" --help")
-	case errors.Is(err, context.Canceled) && ctx.Err() != nil:
-		err = errors.New("stopped by a signal; start the same job again to carry on")
+		report.NewProgress(stderr, false).Fail(err)
 	}
-	report.NewProgress(stderr, line.json()).Fail(err)
 	return exitCode(err)
 }

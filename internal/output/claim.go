@@ -114,4 +114,4 @@ func sameFileAs(paths []string) func(string) bool {
 
 func (f *Folder) path(name string) string { return storage.Join(f.plan.Path, name) }
 
-func (f *Folder) journal() string { return storage.Join(f.Work(), "publishing.json") }
+func (f *Folder) journal() string { return storage.Join(Work(f.plan.Path), "publishing.json") }

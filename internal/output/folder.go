@@ -52,8 +52,8 @@ func Open(ctx context.Context, store storage.Store, plan Plan) (*Folder, error) 
 	return f, nil
 }
 
-// Work returns the work folder, which outlives a run that fails.
-func (f *Folder) Work() string { return storage.Join(f.plan.Path, workName) }
+// Work returns the work folder of a results folder. It outlives a run that fails.
+func Work(folder string) string { return storage.Join(folder, workName) }
 
 // Parts returns a folder, of this run alone, for what the workers write.
 func (f *Folder) Parts() string { return storage.Join(f.own, "parts") }
@@ -61,7 +61,7 @@ func (f *Folder) Parts() string { return storage.Join(f.own, "parts") }
 // Draft returns the folder whose files [Folder.Publish] makes the results.
 func (f *Folder) Draft() string { return storage.Join(f.own, "draft") }
 
-func (f *Folder) runs() string { return storage.Join(f.Work(), "runs") }
+func (f *Folder) runs() string { return storage.Join(Work(f.plan.Path), "runs") }
 
 // Write writes one result into the draft.
 func (f *Folder) Write(ctx context.Context, name string, write func(io.Writer) error) error {
@@ -89,7 +89,7 @@ func (f *Folder) Sweep(ctx context.Context) error { return f.store.RemoveAll(ctx
 func (f *Folder) Close(ctx context.Context) {
 	_ = f.store.RemoveAll(ctx, f.own)
 	_ = f.store.Remove(ctx, f.runs()) // Remove spares a folder that holds anything
-	_ = f.store.Remove(ctx, f.Work())
+	_ = f.store.Remove(ctx, Work(f.plan.Path))
 	if f.created {
 		_ = f.store.Remove(ctx, f.plan.Path)
 	}

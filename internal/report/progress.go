@@ -66,14 +66,14 @@ func (p *Progress) Stage(name string) {
 }
 
 // Iteration announces the end of an iteration of the fit.
-func (p *Progress) Iteration(number int, logLikelihood, change float64) {
+func (p *Progress) Iteration(number int, logLikelihood, distance float64) {
 	if p.terminal == nil {
-		p.log.Info("iteration", "number", number, "log_likelihood", logLikelihood, "change", change)
+		p.log.Info("iteration", "number", number, "log_likelihood", logLikelihood, "distance", distance)
 		return
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.detail = fmt.Sprintf("iteration %d, log-likelihood %s, change %.1e", number, Number(logLikelihood, 2), change)
+	p.detail = fmt.Sprintf("iteration %d, log-likelihood %s, %.0e to go", number, Number(logLikelihood, 2), distance)
 	if time.Since(p.shown) >= redrawEvery {
 		p.draw()
 	}

@@ -78,7 +78,7 @@ func TestPlainLog(t *testing.T) {
 	progress.Logger().With("job", "a b").WithGroup("worker").Warn("lost", "name", "w1")
 	progress.Fail(errors.New("one\ntwo"))
 	got := regexp.MustCompile(`(?m)^\d\d:\d\d:\d\d `).ReplaceAllString(out.String(), "")
-	want := "fitting\niteration number=2 log_likelihood=-10.5 change=0.25\n" +
+	want := "fitting\niteration number=2 log_likelihood=-10.5 distance=0.25\n" +
 		"warning: lost job=\"a b\" worker.name=w1\nerror: one\nerror: two\n"
 	if got != want {
 		t.Errorf("got %q, want %q", got, want)

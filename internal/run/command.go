@@ -9,11 +9,14 @@ import (
 	"github.com/thetagrid/thetagrid/internal/job"
 	"github.com/thetagrid/thetagrid/internal/output"
 	"github.com/thetagrid/thetagrid/internal/report"
+	"github.com/thetagrid/thetagrid/pkg/problem"
 	"github.com/thetagrid/thetagrid/pkg/storage"
 )
 
 // ErrNotConverged ends a calibration whose results are written but not final.
 var ErrNotConverged = errors.New("the estimates have not converged")
+
+var errStopped = errors.New("stopped by a signal; start the same job again to carry on")
 
 // A Command is one thing that the coordinator does, with its help.
 type Command struct {
@@ -45,34 +48,42 @@ var (
 
 // An Invocation is a command line, and where its output goes.
 type Invocation struct {
-	Sources   job.Sources
-	Arguments []string
-	Summary   io.Writer
-	Progress  *report.Progress
+	Sources        job.Sources
+	Arguments      []string
+	Stdout, Stderr io.Writer
 }
 
-// Execute loads the job, runs the command and prints its summary.
+// Execute loads the job and runs the command. It prints the summary, or why
+// the run failed.
 func Execute(ctx context.Context, command Command, invocation Invocation) error {
 	r := &run{
 		command:   command.Name,
 		arguments: invocation.Arguments,
 		store:     storage.New(),
-		progress:  invocation.Progress,
-		out:       invocation.Summary,
 		record:    output.Record{Started: time.Now().UTC().Truncate(time.Second), Warnings: []string{}},
 	}
 	r.clock.start("starting")
 	var err error
-	if r.job, err = job.Load(ctx, r.store, invocation.Sources); err != nil {
+	r.job, err = job.Load(ctx, r.store, invocation.Sources)
+	r.progress = report.NewProgress(invocation.Stderr, err == nil && r.job.Log.Format == "json")
+	if err == nil {
+		r.reads(r.job.File)
+		err = command.do(ctx, r)
+		r.close(context.WithoutCancel(ctx), err)
+	}
+	if err != nil {
+		if ctx.Err() != nil && !problem.Is(err) {
+			err = errStopped
+		}
+		r.progress.Fail(err)
 		return err
 	}
-	r.reads(r.job.File)
-
-	err = command.do(ctx, r)
-	r.close(context.WithoutCancel(ctx))
 	r.progress.Close()
-	if err != nil && !errors.Is(err, ErrNotConverged) {
+	if err := r.summary.Print(invocation.Stdout); err != nil {
 		return err
 	}
-	return errors.Join(err, r.summary.Print(r.out))
+	if r.record.Fit != nil && !r.record.Converged {
+		return ErrNotConverged
+	}
+	return nil
 }

@@ -10,9 +10,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/thetagrid/thetagrid/internal/cluster"
 	"github.com/thetagrid/thetagrid/internal/job"
 	"github.com/thetagrid/thetagrid/internal/output"
 	"github.com/thetagrid/thetagrid/internal/report"
+	"github.com/thetagrid/thetagrid/pkg/arrowio"
+	"github.com/thetagrid/thetagrid/pkg/problem"
 	"github.com/thetagrid/thetagrid/pkg/storage"
 )
 
@@ -24,21 +27,23 @@ type run struct {
 	arguments []string
 	store     storage.Store
 	progress  *report.Progress
-	out       io.Writer
 	summary   report.Summary
 	record    output.Record
 	clock     stopwatch
 
-	inputs    []string
-	described func() ([]output.Input, error)
+	inputs    []string // but for the data files
+	dataFiles []arrowio.File
 	folder    *output.Folder
-	closers   []func(context.Context)
+	held      *cluster.Job // whose lease keeps other coordinators off the folder
+	closers   []func()
 }
 
 // stage ends the timing of one stage, and announces the next.
 func (r *run) stage(name string) {
-	r.clock.start(name)
-	r.progress.Stage(name)
+	if name != r.clock.stage() {
+		r.clock.start(name)
+		r.progress.Stage(name)
+	}
 }
 
 // warn tells the user now, and keeps the warning for run.json.
@@ -59,25 +64,34 @@ func (r *run) reads(paths ...string) {
 }
 
 // atClose registers work for the end of the run. The last registered goes first.
-func (r *run) atClose(closer func(context.Context)) { r.closers = append(r.closers, closer) }
+func (r *run) atClose(closer func()) { r.closers = append(r.closers, closer) }
 
-func (r *run) close(ctx context.Context) {
+// close ends the run. Only after a failure that is worth a retry does it keep the checkpoint.
+func (r *run) close(ctx context.Context, failure error) {
+	if r.held != nil && (failure == nil || problem.Is(failure)) {
+		r.held.Finish()
+	}
 	for _, closer := range slices.Backward(r.closers) {
-		closer(ctx)
+		closer()
+	}
+	if r.folder != nil {
+		r.folder.Close(ctx)
 	}
 }
 
 // openOutput claims the output folder for the named files and folders.
 func (r *run) openOutput(ctx context.Context, results ...string) error {
 	var err error
-	r.folder, err = output.Open(ctx, r.store, output.Plan{Path: r.job.Output, Command: r.command, Results: results, Inputs: r.inputs})
-	if err != nil {
+	if r.record.Inputs, err = output.Describe(ctx, r.store, r.inputs); err != nil {
 		return err
 	}
-	r.atClose(r.folder.Close)
-	inputs := r.inputs
-	r.described = background(func() ([]output.Input, error) { return output.Describe(ctx, r.store, inputs) })
-	return nil
+	plan := output.Plan{Path: r.job.Output, Command: r.command, Results: results, Inputs: slices.Clone(r.inputs)}
+	for _, file := range r.dataFiles {
+		plan.Inputs = append(plan.Inputs, file.Path)
+		r.record.Inputs = append(r.record.Inputs, output.Input{Path: file.Path, Size: file.Size, Checksum: file.Checksum})
+	}
+	r.folder, err = output.Open(ctx, r.store, plan)
+	return err
 }
 
 // write drafts one result.
@@ -87,9 +101,10 @@ func (r *run) write(ctx context.Context, name string, write func(io.Writer) erro
 
 // publish makes the drafts the folder's result, and says so in the summary.
 func (r *run) publish(ctx context.Context) error {
-	var err error
-	if r.record.Inputs, err = r.described(); err != nil {
-		return err
+	if r.held != nil {
+		if err := r.held.Confirm(ctx); err != nil {
+			return err
+		}
 	}
 	r.record.Settings, r.record.Timings = r.job.Settings(), r.clock.stop()
 	files, err := r.folder.Publish(ctx, r.record)
@@ -103,21 +118,6 @@ func (r *run) publish(ctx context.Context) error {
 	}
 	r.summary.Fact("Results", "%s: %s", shortPath(r.job.Output), strings.Join(append(slices.Compact(names), "run.json"), ", "))
 	return nil
-}
-
-// background starts work, and returns a function that waits for its outcome.
-func background[T any](work func() (T, error)) func() (T, error) {
-	var value T
-	var err error
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		value, err = work()
-	}()
-	return func() (T, error) {
-		<-done
-		return value, err
-	}
 }
 
 // shortPath returns a path below the working directory as seen from there.
@@ -140,6 +140,8 @@ func (s *stopwatch) start(stage string) {
 	s.timings = append(s.stop(), output.Timing{Stage: stage})
 	s.since = time.Now()
 }
+
+func (s *stopwatch) stage() string { return s.timings[len(s.timings)-1].Stage }
 
 func (s *stopwatch) stop() []output.Timing {
 	if len(s.timings) > 0 {

@@ -15,6 +15,7 @@ const (
 	TooFew      = "too-few"
 	Constant    = "constant"
 	Collapsed   = "collapsed"
+	Kept        = "kept"      // its row rests on more answers than the data hold, so it serves as an anchor
 	CheckKey    = "check-key" // nobody chose the key
 )
 

@@ -57,6 +57,7 @@ func (it *Item) count() {
 
 // admit puts an item in play, or flags why it cannot be estimated.
 func (it *Item) admit(minAnswers int) {
+	_, calibrated := it.Row.Item()
 	chosen := 0
 	for _, mass := range it.Counts {
 		if mass > 0 {
@@ -72,6 +73,8 @@ func (it *Item) admit(minAnswers int) {
 		it.Flags = []string{TooFew}
 	case chosen == 1:
 		it.Flags = []string{Constant}
+	case calibrated && it.Answered < it.Row.Answered:
+		it.InPlay, it.Anchor, it.Flags = true, true, []string{Kept}
 	case chosen == it.Categories:
 		it.InPlay = true
 	case slices.ContainsFunc(it.Row.Held, func(name string) bool { return name != "a" }):

@@ -1,0 +1,90 @@
+package run
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/thetagrid/thetagrid/internal/work"
+	"github.com/thetagrid/thetagrid/pkg/bank"
+	"github.com/thetagrid/thetagrid/pkg/calibrate"
+	"github.com/thetagrid/thetagrid/pkg/response"
+)
+
+// Calibrate estimates items and populations, and scores the examinees.
+var Calibrate = Command{
+	Name: "calibrate", Arguments: "[FILE...]", Key: "data.files", Shortcuts: dataShortcuts,
+	Short: "Estimate items and populations, then score and diagnose",
+	Long: `Estimates the items and the groups' abilities by marginal maximum likelihood, and
+scores every examinee. The items.csv that it writes can be the next run's --items.
+A run that was cut short carries on where it was when the same job is started again.`,
+	Example: `  coordinator calibrate responses.csv --model 2pl --id student
+  coordinator calibrate options.csv --model personal-guessing --items key.csv --alternatives 5
+  coordinator calibrate --config job.yaml --set nats.url=nats://nats:4222`,
+	do: runCalibrate,
+}
+
+const (
+	itemsFile  = "items.csv"
+	groupsFile = "groups.csv"
+)
+
+// A calibration is what the stages of calibrate hand on to each other.
+type calibration struct {
+	*run
+	*data
+
+	table  *bank.Table  // the items table as given, and after tabulate as written
+	groups *bank.Groups // likewise
+
+	items  []response.Item // those in the fit, as design, view and result number them
+	design calibrate.Design
+	view   *work.View
+	result *calibrate.Result
+}
+
+func runCalibrate(ctx context.Context, r *run) error {
+	c := &calibration{run: r}
+	for _, stage := range []func(context.Context) error{c.read, c.fit, c.tabulate, c.score} {
+		if err := stage(ctx); err != nil {
+			return err
+		}
+	}
+	c.summarise()
+	return r.publish(ctx)
+}
+
+// read reads the tables and the answers, and makes the design of the fit.
+func (c *calibration) read(ctx context.Context) (err error) {
+	if c.table, err = c.readItems(ctx, c.job.Items); err != nil {
+		return err
+	}
+	c.groups = &bank.Groups{}
+	if c.job.Groups != "" {
+		if c.groups, err = c.readGroups(ctx); err != nil {
+			return err
+		}
+	}
+	results := append([]string{itemsFile, groupsFile}, c.scoresFiles()...)
+	if c.data, err = c.openData(ctx, c.table, c.purpose(), results...); err != nil {
+		return err
+	}
+	c.items = fittedItems(c.book)
+	if c.view, err = work.NewView(c.book.Coding(c.items)); err != nil {
+		return err
+	}
+	c.design, err = c.newDesign()
+	return err
+}
+
+// tabulate writes the items and groups tables.
+func (c *calibration) tabulate(ctx context.Context) error {
+	c.stage("writing")
+	c.table, c.groups = c.itemsTable(), c.groupsTable()
+	return cmp.Or(c.write(ctx, itemsFile, c.table.Write), c.write(ctx, groupsFile, c.groups.Write))
+}
+
+// score scores from the tables as they were written, so that the command score
+// gives the same from the files.
+func (c *calibration) score(ctx context.Context) error {
+	return c.writeScores(ctx, c.data, c.table, c.groups)
+}

@@ -1,0 +1,94 @@
+package run
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/thetagrid/thetagrid/internal/report"
+	"github.com/thetagrid/thetagrid/internal/work"
+	"github.com/thetagrid/thetagrid/pkg/arrowio"
+	"github.com/thetagrid/thetagrid/pkg/bank"
+	"github.com/thetagrid/thetagrid/pkg/problem"
+	"github.com/thetagrid/thetagrid/pkg/response"
+	"github.com/thetagrid/thetagrid/pkg/score"
+)
+
+// scoresFiles names what writeScores writes: nothing if the job wants no score.
+func (r *run) scoresFiles() []string {
+	if len(r.job.Scores.Estimators) == 0 && r.job.Scores.PlausibleValues == 0 {
+		return nil
+	}
+	return []string{"scores." + r.job.Scores.Format}
+}
+
+// writeScores scores every examinee from an items table and a groups table.
+func (r *run) writeScores(ctx context.Context, d *data, table *bank.Table, groups *bank.Groups) error {
+	files := r.scoresFiles()
+	if files == nil {
+		return nil
+	}
+	r.stage("scoring")
+	request, err := r.scoresRequest(d.book, table, groups)
+	if err != nil {
+		return err
+	}
+	return r.write(ctx, files[0], func(w io.Writer) error {
+		scored, err := work.WriteScores(ctx, d.passes, request, w)
+		if scored.Unanswered > 0 {
+			r.warn("scores are empty for %s without an answer to an item that counts", report.Count(scored.Unanswered, "examinee"))
+		}
+		return err
+	})
+}
+
+func (r *run) scoresRequest(book *response.Codebook, table *bank.Table, groups *bank.Groups) (work.ScoresRequest, error) {
+	settings := r.job.Scores
+	request := work.ScoresRequest{Groups: response.Names(book.Groups), Format: arrowio.Format(settings.Format), Scoring: score.Request{
+		GroupPriors: settings.Prior == "group", Grid: r.gridSettings(),
+		Scale: score.Scale(settings.Scale), PlausibleValues: settings.PlausibleValues, Seed: r.job.Seed,
+	}}
+	scoring := &request.Scoring
+	for _, name := range settings.Estimators {
+		scoring.Estimators = append(scoring.Estimators, score.Estimator(name))
+	}
+	var counted []response.Item
+	rows := table.Index()
+	for _, it := range book.Items {
+		if at, listed := rows[it.Name]; listed && it.Categories > 0 && table.Rows[at].Use == bank.Score {
+			if calibrated, has := table.Rows[at].Item(); has {
+				counted, scoring.Items = append(counted, it), append(scoring.Items, calibrated)
+			}
+		}
+	}
+	var err error
+	if request.View, err = work.NewView(book.Coding(counted)); err != nil {
+		return request, err
+	}
+	return request, r.setPriors(scoring, request.Groups, groups)
+}
+
+// setPriors takes the populations from a groups table: the pooled one, and
+// those of the named groups where the request needs them.
+func (r *run) setPriors(request *score.Request, names []string, groups *bank.Groups) (err error) {
+	if request.Prior, err = groups.PooledNormal(); err != nil {
+		return err
+	}
+	if request.Guessing, err = r.guessingFor(request.Items, groups); err != nil {
+		return err
+	}
+	if r.job.Data.Group == "" || !request.GroupPriors && request.PlausibleValues == 0 {
+		return nil
+	}
+	var problems problem.List
+	for _, name := range names {
+		group, listed := groups.Find(name)
+		if !listed {
+			problems.Add(problem.Problem{File: groups.File, Value: name,
+				Cause:  fmt.Sprintf("the group %q has no population, which plausible values and scores.prior: group need", name),
+				Remedy: "set groups to a table that lists it, or leave out data.group"})
+		}
+		request.Groups = append(request.Groups, group.Normal())
+	}
+	return problems.Err()
+}

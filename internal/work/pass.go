@@ -1,0 +1,92 @@
+package work
+
+import (
+	"bytes"
+	"context"
+	"encoding/gob"
+	"fmt"
+	"sync"
+
+	"github.com/thetagrid/thetagrid/internal/cluster"
+)
+
+// A Pass maps a request over every shard and adds up the results. Request and
+// Sum travel by gob, and the zero Sum is that of no shard.
+type Pass[Request, Sum any] struct {
+	name  string
+	merge func(total *Sum, part Sum)
+}
+
+// A mapper turns one shard into its sum. It is called concurrently, and may
+// meet the same shard again, so what it writes must be the same each time.
+type mapper[Sum any] func(context.Context, *shard) (Sum, error)
+
+// starters holds the worker's side of every pass, by name.
+var starters = map[string]func(s *session, request []byte) (cluster.Task, error){}
+
+// declare makes a pass known to workers. prepare does what all shards share.
+// The order of the calls to merge must not change one bit of the total.
+func declare[Request, Sum any](name string, prepare func(*Request) mapper[Sum], merge func(*Sum, Sum)) Pass[Request, Sum] {
+	starters[name] = func(s *session, data []byte) (cluster.Task, error) {
+		request, err := decode[Request](data)
+		if err != nil {
+			return nil, err
+		}
+		return &task[Sum]{session: s, one: prepare(&request), merge: merge}, nil
+	}
+	return Pass[Request, Sum]{name: name, merge: merge}
+}
+
+// Run makes the pass, and returns the sum of all shards.
+func (p Pass[Request, Sum]) Run(ctx context.Context, job *Job, request Request) (total Sum, err error) {
+	message, err := appendEncoded([]byte(p.name+"\n"), &request)
+	if err != nil {
+		return total, err
+	}
+	err = job.Pass(ctx, message, func(data []byte) error {
+		part, err := decode[Sum](data)
+		if err == nil {
+			p.merge(&total, part)
+		}
+		return err
+	})
+	return total, err
+}
+
+// A task is one worker's part in a pass.
+type task[Sum any] struct {
+	session *session
+	one     mapper[Sum]
+	merge   func(*Sum, Sum)
+
+	mu    sync.Mutex
+	total Sum
+}
+
+func (t *task[Sum]) Map(ctx context.Context, number int) error {
+	part, err := t.one(ctx, t.session.shard(number))
+	if err != nil {
+		return err
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.merge(&t.total, part)
+	return nil
+}
+
+func (t *task[Sum]) Sum() ([]byte, error) { return appendEncoded(nil, &t.total) }
+
+func appendEncoded[T any](data []byte, value *T) ([]byte, error) {
+	buffer := bytes.NewBuffer(data)
+	if err := gob.NewEncoder(buffer).Encode(value); err != nil {
+		return nil, fmt.Errorf("encoding %T: %w", value, err)
+	}
+	return buffer.Bytes(), nil
+}
+
+func decode[T any](data []byte) (value T, err error) {
+	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(&value); err != nil {
+		return value, fmt.Errorf("decoding %T: %w", value, err)
+	}
+	return value, nil
+}
