@@ -53,8 +53,13 @@ func runCalibrate(ctx context.Context, r *run) error {
 	return r.publish(ctx)
 }
 
-// read reads the tables and the answers, and makes the design of the fit.
-func (c *calibration) read(ctx context.Context) (err error) {
+func (c *calibration) read(ctx context.Context) error {
+	results := append([]string{itemsFile, groupsFile}, c.scoresFiles()...)
+	return c.prepare(ctx, results...)
+}
+
+// prepare reads the tables and the answers, and makes the design of the fit.
+func (c *calibration) prepare(ctx context.Context, results ...string) (err error) {
 	if c.table, err = c.readItems(ctx, c.job.Items); err != nil {
 		return err
 	}
@@ -64,7 +69,6 @@ func (c *calibration) read(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	results := append([]string{itemsFile, groupsFile}, c.scoresFiles()...)
 	if c.data, err = c.openData(ctx, c.table, c.purpose(), results...); err != nil {
 		return err
 	}

@@ -60,6 +60,7 @@ func Execute(ctx context.Context, command Command, invocation Invocation) error 
 		command:   command.Name,
 		arguments: invocation.Arguments,
 		store:     storage.New(),
+		stdout:    invocation.Stdout,
 		record:    output.Record{Started: time.Now().UTC().Truncate(time.Second), Warnings: []string{}},
 	}
 	r.clock.start("starting")

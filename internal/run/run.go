@@ -27,6 +27,7 @@ type run struct {
 	arguments []string
 	store     storage.Store
 	progress  *report.Progress
+	stdout    io.Writer
 	summary   report.Summary
 	record    output.Record
 	clock     stopwatch

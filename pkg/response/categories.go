@@ -122,12 +122,12 @@ func leastLikely(options []Option, n int) []Option {
 
 func (e *editor) byCodes(it *Item, model item.Traits) bool {
 	codes, answers := it.Row.Codes, it.answers()
+	it.Codes, it.Categories = codes, len(codes)
 	if !model.Polytomous && len(codes) != 2 {
-		e.refuse(it, it.Options[0], fmt.Sprintf("the item's codes are %s, but a %s item has two categories", codesText(codes), it.Model),
+		e.refuse(it, it.Options[0], fmt.Sprintf("the item's codes are %s, but a %s item has two categories", it.CodesText(), it.Model),
 			"give it a key or a polytomous model, or join codes as in 0|1+2")
 		return false
 	}
-	it.Codes, it.Categories = codes, len(codes)
 	category := map[string]int{}
 	for _, spell := range []func(string) string{code.Synonym, strings.Clone} { // a code itself goes before a synonym
 		for x := range codes {
@@ -143,14 +143,14 @@ func (e *editor) byCodes(it *Item, model item.Traits) bool {
 			unknown = append(unknown, answers[n])
 		}
 	}
-	return e.refuseStrays(it, unknown, "the item's codes are "+codesText(codes), "add it to the item's codes")
+	return e.refuseStrays(it, unknown, "the item's codes are "+it.CodesText(), "add it to the item's codes")
 }
 
-// codesText writes codes as the items table does.
-func codesText(codes [][]string) string {
-	categories := make([]string, len(codes))
-	for x := range codes {
-		categories[x] = strings.Join(codes[x], "+")
+// CodesText writes the item's Codes as the items table does.
+func (it *Item) CodesText() string {
+	categories := make([]string, len(it.Codes))
+	for x, codes := range it.Codes {
+		categories[x] = strings.Join(codes, "+")
 	}
 	return strings.Join(categories, "|")
 }

@@ -61,11 +61,12 @@ func (b *Codebook) InPlay() []Item {
 // An editor compiles a codebook from a survey, and collects what is wrong.
 type editor struct {
 	*Codebook
-	plan     *Plan
-	table    *bank.Table
-	purpose  Purpose
-	survey   *survey
-	problems *problem.List
+	plan      *Plan
+	table     *bank.Table
+	purpose   Purpose
+	survey    *survey
+	problems  *problem.List
+	modelless []string // answered items that have no model
 }
 
 func newCodebook(plan *Plan, table *bank.Table, purpose Purpose, found *Findings) (*Codebook, error) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/thetagrid/thetagrid/pkg/answer"
 	"github.com/thetagrid/thetagrid/pkg/bank"
+	"github.com/thetagrid/thetagrid/pkg/problem"
 	"github.com/thetagrid/thetagrid/pkg/response/internal/code"
 )
 
@@ -87,6 +88,10 @@ func (e *editor) listItems() error {
 		if e.judge(it, typical); slices.Contains(fit.missed, it.Name) {
 			it.Flags = append(it.Flags, CheckKey)
 		}
+	}
+	if e.modelless != nil {
+		e.problems.Add(problem.Problem{Cause: "there is no model for " + list(quoted(e.modelless)),
+			Remedy: "set model.default (--model), or give each item a model in the items table"})
 	}
 	e.warnOfStrayOptions()
 	e.warnOfOmittedItems()

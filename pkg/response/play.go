@@ -33,8 +33,7 @@ func (e *editor) judge(it *Item, typicalTop int) {
 	case e.purpose.Score && (!calibrated || it.Row.Use != bank.Score):
 		return
 	case !known:
-		e.problems.Add(problem.Problem{Value: it.Name, Cause: fmt.Sprintf("item %q has no model", it.Name),
-			Remedy: "set model.default (--model), or give the item a model in the items table"})
+		e.modelless = append(e.modelless, it.Name)
 		return
 	}
 	if !e.categorise(it, model.Traits(), typicalTop) {
