@@ -54,8 +54,8 @@ func (g *integrator) highest(items []uint16) (most int) {
 }
 
 // convert sets out[n] to the estimate for the raw score low + n on the items.
-func (r *recursion) convert(out []Estimate, items []uint16, group, low, widenings int) {
-	q := r.grids[classOf(len(items))][widenings]()
+func (r *recursion) convert(out []Estimate, items []uint16, group, low int, key gridKey) {
+	q := r.quadrature(key)
 	joint := r.joint(q.chances(), items, group, low, low+len(out)-1)
 	r.posterior.quadrature = q
 	from, to := len(out), 0 // the scores that need a wider grid lie within these
@@ -72,7 +72,7 @@ func (r *recursion) convert(out []Estimate, items []uint16, group, low, widening
 	}
 	if from < to {
 		wider := make([]Estimate, to-from)
-		r.convert(wider, items, group, low+from, widenings+1)
+		r.convert(wider, items, group, low+from, key.wider())
 		for n, estimate := range wider {
 			if !signed(out[from+n].SE) {
 				out[from+n] = estimate
@@ -103,6 +103,6 @@ func (r *recursion) joint(chances simd.Table, items []uint16, group, low, high i
 // whole returns the estimate for every raw score on the items.
 func (r *recursion) whole(items []uint16, group int) []Estimate {
 	table := make([]Estimate, r.highest(items)+1)
-	r.convert(table, items, group, 0, 0)
+	r.convert(table, items, group, 0, gridFor(len(items)))
 	return table
 }

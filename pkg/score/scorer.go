@@ -2,7 +2,6 @@ package score
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"sync"
 
@@ -55,7 +54,7 @@ func (s *Scorer) One(estimator Estimator, answers []answer.Answer) Estimate {
 	}
 	var mean Estimate
 	if estimator == EAP || s.guesses {
-		if s.priors.walkOne(cells, 0, func(p *posterior) { mean = p.mean() }); estimator == EAP {
+		if s.priors.walkOne(cells, gridFor(len(answers)), func(p *posterior) { mean = p.mean() }); estimator == EAP {
 			return mean
 		}
 	}
@@ -91,63 +90,4 @@ func (s *Scorer) means(sat sitting) []Estimate {
 		}
 	})
 	return estimates
-}
-
-// modal returns the columns of the modal estimators that are asked for. Under
-// personal guessing it needs the means.
-func (s *Scorer) modal(sat sitting, means []Estimate) []Column {
-	var columns []Column
-	add := func(wanted bool, name string, decimals int) []float64 {
-		if !wanted {
-			return nil
-		}
-		columns = append(columns, Column{name, slices.Repeat([]float64{math.NaN()}, sat.Examinees), decimals})
-		return columns[len(columns)-1].Values
-	}
-	wants := s.request.Wants
-	maps, mapErrors := add(wants(MAP), "map", Decimals), add(wants(MAP), "map_se", Decimals)
-	mles, mleErrors := add(wants(MLE), "mle", Decimals), add(wants(MLE), "mle_se", Decimals)
-	wles, wleErrors := add(wants(WLE), "wle", Decimals), add(wants(WLE), "wle_se", Decimals)
-	lords, samejimas := add(wants(MLELord), "mle_lord", Decimals), add(wants(MLESamejima), "mle_samejima", Decimals)
-	modes := add(wants(MLE), "modes", 0)
-
-	solver, patterns := s.solvers.Get().(*solver), pack(sat.Shard, sat.present(), s.priors.layout)
-	defer s.solvers.Put(solver)
-	var cells []uint16
-	for pattern := range patterns.Len() {
-		examinees, guessing := patterns.examinees(pattern), 0.0
-		put := func(column []float64, value float64) {
-			for n := 0; n < len(examinees) && column != nil; n++ {
-				column[examinees[n]] = value
-			}
-		}
-		if s.guesses {
-			guessing = means[examinees[0]].Guessing
-		}
-		cells = patterns.AppendCells(cells[:0], pattern)
-		solver.set(cells[1:], guessing)
-		if maps != nil {
-			e := solver.bayesModal(s.priors.test.Populations[cells[0]])
-			put(maps, e.Ability)
-			put(mapErrors, e.SE)
-		}
-		if wles != nil {
-			e := solver.wle()
-			put(wles, e.Ability)
-			put(wleErrors, e.SE)
-		}
-		if mles != nil || lords != nil || samejimas != nil {
-			e := solver.mle()
-			put(mles, e.Ability)
-			put(mleErrors, e.SE)
-			put(modes, float64(e.Modes))
-			if lords != nil {
-				put(lords, solver.corrected(MLELord, e.Ability))
-			}
-			if samejimas != nil {
-				put(samejimas, solver.corrected(MLESamejima, e.Ability))
-			}
-		}
-	}
-	return columns
 }

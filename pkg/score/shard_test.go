@@ -153,3 +153,27 @@ func TestPlausibleValuesFollowThePosterior(t *testing.T) {
 		}
 	}
 }
+
+func TestLongTestsWithPersonalGuessing(t *testing.T) {
+	items, random := spread(6, 200, item.PersonalGuessing), rand.New(rand.NewPCG(6, 6))
+	rows := make([][]int, 350)
+	for j := range rows {
+		theta, level := 3*random.NormFloat64(), math.Pow(random.Float64(), 2)
+		for _, it := range items {
+			rows[j] = append(rows[j], int(simulate.Category(it, theta, level, random.Float64())))
+		}
+	}
+	request := score.Request{Items: items, Guessing: grid.Guessing{Mean: 0.2, Concentration: 20, Slope: -0.2}, Estimators: []score.Estimator{score.EAP}}
+	scorer := score.New(request)
+	got := byName(scorer.Score(answer.FromRows(rows), nil).Columns)
+	for j, row := range rows {
+		want := scorer.One(score.EAP, answersOf(row...))
+		near(t, "eap", got["eap"][j], want.Ability, 1e-6)
+		if j < 3 {
+			theta, sd, level, _ := posteriorMoments(items, answersOf(row...), grid.Standard, &request.Guessing, want.Ability-7, want.Ability+7)
+			near(t, "eap", want.Ability, theta, 1e-4)
+			near(t, "eap_se", want.SE, sd, 1e-4)
+			near(t, "guessing", want.Guessing, level, 1e-4)
+		}
+	}
+}

@@ -54,7 +54,7 @@ func (s *Scorer) summed(sat sitting) (raws []float64, estimates []Estimate) {
 		group, items := int(list[0]), list[1:]
 		if len(set.examinees) < formPatterns {
 			for _, j := range set.examinees {
-				r.convert(estimates[j:j+1], items, group, int(raws[j]), 0)
+				r.convert(estimates[j:j+1], items, group, int(raws[j]), gridFor(len(items)))
 			}
 			continue
 		}
@@ -72,7 +72,7 @@ func (s *Scorer) summedOne(answers []answer.Answer) Estimate {
 		items[n], raw = given.Item, raw+int(given.Category)
 	}
 	r, estimates := recursion{integrator: s.priors}, make([]Estimate, 1)
-	r.convert(estimates, items, 0, raw, 0)
+	r.convert(estimates, items, 0, raw, gridFor(len(items)))
 	return estimates[0]
 }
 
@@ -81,7 +81,10 @@ func itemSets(sat sitting, raws []float64) []itemSet {
 	var sets []itemSet
 	var key []byte
 	places, answers := map[string]int{}, sat.ByExaminee()
-	for _, j := range sat.present() {
+	for j := range int32(sat.Examinees) {
+		if sat.answered[j] == 0 {
+			continue
+		}
 		key = binary.LittleEndian.AppendUint16(key[:0], uint16(sat.GroupOf(int(j))))
 		raw := 0
 		for _, given := range answers.Of(int(j)) {
