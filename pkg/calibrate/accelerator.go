@@ -113,11 +113,11 @@ func (a *accelerator) extrapolate() []float64 {
 
 // doubt is how many times the EM step may be left over after the extrapolated move.
 // A small step proves little where EM is slow: at a rate ρ, the maximum is
-// ρ/(1 − ρ) steps further on. That is doubled, since the slowest direction may not
+// ρ/(1 − ρ) steps further on. That is tripled, since the slowest direction may not
 // have shown in full, and is taken to be large until a few moves have been seen.
 func (a *accelerator) doubt() float64 {
 	seen := float64(1 + len(a.Secants))
-	return max(2*(a.Slowness-1), 100/(seen*seen*seen), 0.5)
+	return max(3*(a.Slowness-1), 100/(seen*seen*seen), 0.5)
 }
 
 func longest(move []float64) float64 { return floats.Norm(move, math.Inf(1)) }

@@ -114,7 +114,7 @@ func (f *fit) iterate(ctx context.Context) (Iteration, error) {
 			return iteration, nil
 		}
 		if f.stabilise(at, step) {
-			step, f.Accelerator = objective.Maximise(at), accelerator{}
+			step, f.Accelerator = objective.Maximise(at), f.Accelerator.restarted()
 		}
 	}
 	trial := point{Vector: f.Rules.Vector(at), Objective: logLikelihood + step.LogPrior, Gradient: step.Gradient, Plain: step.Next}

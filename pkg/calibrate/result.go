@@ -49,7 +49,7 @@ func (f *fit) result(ctx context.Context) (*Result, error) {
 // is not positive definite.
 func (f *fit) standardErrors(ctx context.Context, masses []float64) (*Errors, error) {
 	e := f.Best
-	request := covariance.Request{Request: f.request(e, f.BestGrid), Rules: f.Rules, Guessing: e.Guessing, Weighted: f.design.Weighted}
+	request := covariance.Request{Request: f.request(e, f.BestGrid), Rules: f.Rules, Guessing: e.Guessing, Slowness: f.Accelerator.Slowness, Weighted: f.design.Weighted}
 	sums, err := f.data.Inform(ctx, request)
 	if err != nil {
 		return nil, fmt.Errorf("standard errors: %w", err)

@@ -2,6 +2,7 @@ package calibrate
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -13,6 +14,12 @@ import (
 	"github.com/thetagrid/thetagrid/pkg/mstep"
 	"github.com/thetagrid/thetagrid/pkg/problem"
 )
+
+// Check returns the problem for which [Fit] would refuse the design, if there is one.
+func (d Design) Check() error {
+	_, _, err := d.start()
+	return err
+}
 
 // start returns the first estimates, and the rules for them.
 func (d Design) start() (mstep.Estimates, mstep.Rules, error) {
@@ -91,12 +98,12 @@ func (d Design) startItem(spec Item, population grid.Normal) (item.Item, mstep.I
 	}
 	if spec.Model == item.ThreePL && slices.Contains(rule.Free, 2) && rule.Priors.C.Family == mstep.Flat {
 		if spec.Alternatives == 0 {
-			return it, rule, fmt.Errorf("estimating c needs model.alternatives, or model.priors.c")
+			return it, rule, errors.New("estimating c needs model.alternatives, or model.priors.c")
 		}
 		rule.Priors.C = mstep.Density{Family: mstep.Beta, First: 20 * chance, Second: 20 * (1 - chance)}
 	}
 	if traits.PersonalGuessing && !(d.Guessing.Mean > 0 && d.Guessing.Mean < 1 && d.Guessing.Concentration > 0) {
-		return it, rule, fmt.Errorf("personal guessing needs model.alternatives, or a groups table")
+		return it, rule, errors.New("personal guessing needs model.alternatives, or a groups table")
 	}
 	if len(given) == 0 {
 		return it, rule, nil

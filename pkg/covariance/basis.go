@@ -13,7 +13,8 @@ import (
 // posterior. Scores are smooth, so their variance is very nearly the sum of the
 // squares of their projections on it: a few outer products, not one per node.
 type basis struct {
-	grid grid.Grid
+	grid     grid.Grid
+	squashed []float64 // the variable that stands for θ
 	// weights has a row for each polynomial: its value times the posterior. The
 	// constant, whose projection is the mean score, comes first if it is wanted.
 	weights            simd.Table
@@ -21,33 +22,75 @@ type basis struct {
 	posterior, margin  []float64
 }
 
+// newBasis squashes θ as response curves do. Under guessing a posterior has a long
+// tail in which every score is flat, and polynomials in θ itself fit that badly.
+func newBasis(g grid.Grid, examinees grid.Normal) *basis {
+	b := &basis{grid: g}
+	for _, theta := range g.Abilities {
+		b.squashed = append(b.squashed, math.Tanh((theta-examinees.Mean)/(2.5*examinees.SD)))
+	}
+	return b
+}
+
+// complete adds to the basis what it lacks of a function on the nodes from low on,
+// so that its variance and covariances are exact. The new row replaces row r, and
+// the rows before that count.
+func (b *basis) complete(r int, function []float64, low int) {
+	on := func(row int) []float64 { return b.weights.Row(row)[low:][:len(function)] }
+	posterior, rest := b.posterior[low%b.grid.Levels:][:len(function)], on(r)
+	floats.AddConst(-floats.Dot(posterior, function), function)
+	variance := floats.Dot(floats.MulTo(rest, posterior, function), function)
+	for before := range r {
+		floats.AddScaled(rest, -floats.Dot(on(before), function), on(before))
+	}
+	if left := floats.Dot(rest, function); left > 1e-10*variance {
+		floats.Scale(1/math.Sqrt(left), rest)
+	} else {
+		clear(rest)
+	}
+}
+
 // A degree names the polynomial φ(θ)·χ(ϑ | θ).
 type degree struct{ ability, level int }
 
-// The polynomials in the order of their use. Few answers make a wide posterior,
-// over which scores bend more, so those take four more.
+// The polynomials in the order of their use, and how many of them to take at each
+// degree of care.
 var (
-	abilityDegrees  = []degree{{0, 0}, {1, 0}, {2, 0}, {3, 0}, {4, 0}, {5, 0}, {6, 0}, {7, 0}, {8, 0}, {9, 0}, {10, 0}, {11, 0}}
-	guessingDegrees = []degree{
-		{0, 0}, {1, 0}, {2, 0}, {3, 0}, {4, 0}, {5, 0}, {0, 1}, {1, 1}, {2, 1},
-		{6, 0}, {7, 0}, {3, 1}, {0, 2}, {8, 0}, {4, 1}, {1, 2},
+	abilityDegrees = []degree{
+		{0, 0}, {1, 0}, {2, 0}, {3, 0}, {4, 0}, {5, 0}, {6, 0}, {7, 0},
+		{8, 0}, {9, 0}, {10, 0}, {11, 0}, {12, 0}, {13, 0}, {14, 0}, {15, 0},
 	}
+	guessingDegrees = []degree{
+		{0, 0}, {1, 0}, {2, 0}, {3, 0}, {4, 0}, {5, 0}, {6, 0}, {0, 1}, {1, 1}, {2, 1}, {3, 1}, {0, 2}, {1, 2},
+		{7, 0}, {4, 1}, {2, 2}, {0, 3}, {8, 0}, {5, 1}, {3, 2}, {1, 3},
+		{9, 0}, {6, 1}, {4, 2}, {2, 3}, {0, 4}, {10, 0}, {7, 1}, {5, 2}, {3, 3}, {1, 4}, {8, 1}, {11, 0}, {6, 2}, {4, 3}, {2, 4},
+	}
+	abilityCounts, guessingCounts = [...]int{4, 8, 12}, [...]int{16, 20, 32}
 )
 
-const fewAnswers = 25
+// What the basis misses is a share of the missing information, and it grows in the
+// errors by EM's slowness. So slow fits get more polynomials. So do few answers:
+// they make a wide posterior, over which scores bend more.
+const fewAnswers, slowFit = 25, 8
 
-func (b *basis) degrees(answers int, withMean bool) []degree {
-	degrees, count := abilityDegrees, 4
-	if b.grid.Levels > 1 {
-		degrees, count = guessingDegrees, 8
+func (t *Tables) degrees(answers int) []degree {
+	degrees, counts, care := abilityDegrees, abilityCounts, 0
+	if t.request.Grid.Levels > 1 {
+		degrees, counts = guessingDegrees, guessingCounts
 	}
 	if answers < fewAnswers {
-		count += 4
+		care++
 	}
-	if withMean {
-		return degrees[:count+4]
+	if t.request.Slowness > slowFit {
+		care++
 	}
-	return degrees[1:][:count]
+	if t.guessing < t.size {
+		care = 2
+	}
+	if t.request.Weighted {
+		return degrees[:counts[care]+4]
+	}
+	return degrees[1:][:counts[care]]
 }
 
 // fit makes the basis for a posterior that is given from node low on.
@@ -63,7 +106,7 @@ func (b *basis) fit(degrees []degree, posterior []float64, total float64, low in
 	b.weights.Reshape(len(degrees), b.grid.Size())
 	b.byAbility.Reshape(highest.ability+1, last-first)
 	if levels == 1 {
-		orthonormal(b.byAbility, b.grid.Abilities[first:last], b.posterior, 1)
+		orthonormal(b.byAbility, b.squashed[first:last], b.posterior, 1)
 		for r, d := range degrees {
 			floats.MulTo(b.weights.Row(r)[first:last], b.byAbility.Row(d.ability)[:last-first], b.posterior)
 			clear(b.weights.Row(r)[b.grid.Size():])
@@ -74,7 +117,7 @@ func (b *basis) fit(degrees []degree, posterior []float64, total float64, low in
 	for k := range last - first {
 		b.margin = append(b.margin, floats.Sum(b.posterior[k*levels:][:levels]))
 	}
-	orthonormal(b.byAbility, b.grid.Abilities[first:last], b.margin, 1)
+	orthonormal(b.byAbility, b.squashed[first:last], b.margin, 1)
 	b.byLevel.Reshape(highest.level+1, levels)
 	for k, margin := range b.margin {
 		own, node := b.posterior[k*levels:][:levels], (first+k)*levels

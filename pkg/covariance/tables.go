@@ -17,7 +17,8 @@ type Request struct {
 
 	Rules    mstep.Rules
 	Guessing grid.Guessing
-	Weighted bool // the shards hold sampling weights, so the errors are a sandwich
+	Slowness float64 // 1/(1 − the rate of plain EM), as far as it is known
+	Weighted bool    // the shards hold sampling weights, so the errors are a sandwich
 }
 
 func (r Request) estimates() mstep.Estimates {

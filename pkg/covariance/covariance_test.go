@@ -1,0 +1,189 @@
+package covariance_test
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/thetagrid/thetagrid/pkg/answer"
+	"github.com/thetagrid/thetagrid/pkg/calibrate"
+	"github.com/thetagrid/thetagrid/pkg/covariance"
+	"github.com/thetagrid/thetagrid/pkg/estep"
+	"github.com/thetagrid/thetagrid/pkg/grid"
+	"github.com/thetagrid/thetagrid/pkg/item"
+	"github.com/thetagrid/thetagrid/pkg/item/itemtest"
+	"github.com/thetagrid/thetagrid/pkg/mstep"
+	"github.com/thetagrid/thetagrid/pkg/simulate"
+)
+
+// A study is simulated answers, and the information pass that their calibration asked for.
+type study struct {
+	calibrate.Data
+	covariance.Request
+
+	shard    *answer.Shard
+	patterns *estep.Patterns
+}
+
+func (s *study) Inform(ctx context.Context, request covariance.Request) (covariance.Sums, error) {
+	s.Request, s.patterns = request, estep.Pack(s.shard, request.Layout())
+	return s.Data.Inform(ctx, request)
+}
+
+type sample struct {
+	simulate.Design
+
+	examinees              int
+	weighted, freeGuessing bool
+}
+
+func newStudy(t *testing.T, sample sample) study {
+	t.Helper()
+	sample.Populations, sample.Guessing = []grid.Normal{grid.Standard, {Mean: 0.5, SD: 1.2}}, grid.Guessing{Mean: 0.2, Concentration: 8}
+	s, random := study{shard: sample.Draw(sample.examinees).Shard}, rand.New(rand.NewPCG(2, 2))
+	for sample.weighted && len(s.shard.Weight) < sample.examinees {
+		s.shard.Weight = append(s.shard.Weight, 0.1+1.8*random.Float64())
+	}
+	var models []item.Model
+	for _, it := range sample.Items {
+		models = append(models, it.Model)
+	}
+	var design calibrate.Design
+	s.Data, design = calibrate.InMemory(models, s.shard)
+	design.Guessing, design.Priors.C = sample.Guessing, mstep.Density{Family: mstep.Beta, First: 4, Second: 16}
+	design.EstimateGuessing = calibrate.GuessingParts{Mean: sample.freeGuessing, Concentration: sample.freeGuessing, Slope: sample.freeGuessing}
+	if _, err := calibrate.Fit(t.Context(), &s, design, calibrate.Options{StandardErrors: true}); err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func (s study) estimates() mstep.Estimates {
+	return mstep.Estimates{Items: s.Items, Populations: s.Populations, Guessing: s.Guessing}
+}
+
+func (s study) gradient(patterns *estep.Patterns, vector []float64) []float64 {
+	e := s.Rules.With(s.estimates(), vector)
+	request := estep.Request{Items: e.Items, Populations: e.Populations, Grid: s.Grid, Mass: s.Mass}
+	if s.Grid.Levels > 1 {
+		request.Grid = s.Grid.WithGuessing(e.Guessing, s.Grid.Levels)
+	}
+	objective := mstep.Objective{Rules: s.Rules, Grid: request.Grid}
+	objective.Groups, objective.Items = estep.NewTables(request).Count(patterns).Split(request)
+	return objective.Gradient(e)
+}
+
+// exact inverts the Hessian that differences of the marginal gradient give.
+func (s study) exact(t *testing.T) *mat.Dense {
+	t.Helper()
+	const h = 1e-5
+	vector := s.Rules.Vector(s.estimates())
+	information := mat.NewDense(len(vector), len(vector), nil)
+	for place := range vector {
+		up, down := slices.Clone(vector), slices.Clone(vector)
+		up[place], down[place] = up[place]+h, down[place]-h
+		row := floats.SubTo(information.RawRowView(place), s.gradient(s.patterns, down), s.gradient(s.patterns, up))
+		floats.Scale(1/(2*h), row)
+	}
+	if err := information.Inverse(information); err != nil {
+		t.Fatal(err)
+	}
+	return information
+}
+
+func (s study) errors(t *testing.T) []float64 {
+	t.Helper()
+	matrix, ok := covariance.Invert(s.Request, covariance.NewTables(s.Request).Sum(s.patterns))
+	if !ok {
+		t.Fatal("the information is not positive definite")
+	}
+	errors := s.Rules.Vector(s.estimates())
+	for place := range errors {
+		errors[place] = matrix.Error(place, []float64{1})
+	}
+	return errors
+}
+
+func agree(t *testing.T, got []float64, want func(place int) float64, tolerance float64) {
+	t.Helper()
+	worst := 0.0
+	for place, value := range got {
+		worst = max(worst, math.Abs(value/want(place)-1))
+	}
+	if t.Logf("the worst error is off by %.2g", worst); !(worst <= tolerance) {
+		t.Fail()
+	}
+}
+
+func items(n int, models ...item.Model) []item.Item {
+	return itemtest.Mixed(rand.New(rand.NewPCG(1, uint64(n))), n, models...)
+}
+
+func TestErrorsMatchTheNumericalHessian(t *testing.T) {
+	for name, sample := range map[string]sample{
+		"short":             {Design: simulate.Design{Items: items(5, item.TwoPL)}, examinees: 5000},
+		"short, guessing":   {Design: simulate.Design{Items: items(6, item.PersonalGuessing)}, examinees: 20000, freeGuessing: true},
+		"long 3PL":          {Design: simulate.Design{Items: items(28, item.ThreePL)}, examinees: 4000},
+		"long LPE":          {Design: simulate.Design{Items: items(26, item.LPE)}, examinees: 6000},
+		"every model":       {Design: simulate.Design{Items: items(12, item.Models()...)}, examinees: 4000},
+		"scattered":         {Design: simulate.Design{Items: items(50, item.TwoPL, item.Graded), Missing: 0.85}, examinees: 5000},
+		"guessing is free":  {Design: simulate.Design{Items: items(26, item.PersonalGuessing)}, examinees: 6000, freeGuessing: true},
+		"guessing is given": {Design: simulate.Design{Items: items(26, item.PersonalGuessing)}, examinees: 2000},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newStudy(t, sample)
+			exact, tolerance := s.exact(t), 0.01
+			if len(sample.Items) < 10 && sample.freeGuessing { // barely identified: the worst case
+				tolerance = 0.02
+			}
+			agree(t, s.errors(t), func(place int) float64 { return math.Sqrt(exact.At(place, place)) }, tolerance)
+		})
+	}
+}
+
+func TestWeightedErrorsAreTheSandwich(t *testing.T) {
+	s := newStudy(t, sample{Design: simulate.Design{Items: items(8, item.TwoPL, item.GPCM)}, examinees: 1500, weighted: true})
+	vector, answers := s.Rules.Vector(s.estimates()), s.shard.ByExaminee()
+	meat := mat.NewSymDense(len(vector), nil)
+	for j, weight := range s.shard.Weight {
+		var row []int
+		for _, a := range answers.Of(j) {
+			row = append(row, int(a.Category))
+		}
+		one := answer.FromRows([][]int{row})
+		one.Group = s.shard.Group[j:][:1]
+		meat.SymRankOne(meat, weight*weight, mat.NewVecDense(len(vector), s.gradient(estep.Pack(one, s.Layout()), vector)))
+	}
+	var sandwich mat.Dense
+	bread := s.exact(t)
+	sandwich.Product(bread, meat, bread)
+	agree(t, s.errors(t), func(place int) float64 { return math.Sqrt(sandwich.At(place, place)) }, 0.001)
+}
+
+func TestLargeBankMethodIsCloseToTheWholeMatrix(t *testing.T) {
+	var chain [][]int // each booklet shares half of its items with the next
+	for first := 0; first+20 <= 160; first += 10 {
+		chain = append(chain, nil)
+		for i := range 20 {
+			chain[len(chain)-1] = append(chain[len(chain)-1], first+i)
+		}
+	}
+	for name, sample := range map[string]sample{
+		"scattered": {Design: simulate.Design{Items: items(150, item.TwoPL, item.Graded), Missing: 0.8}, examinees: 6000},
+		"chain":     {Design: simulate.Design{Items: items(160, item.TwoPL), Booklets: chain}, examinees: 9000},
+		"weighted":  {Design: simulate.Design{Items: items(150, item.TwoPL), Missing: 0.8}, examinees: 6000, weighted: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newStudy(t, sample)
+			whole, usual := s.errors(t), *covariance.MostForWholeMatrix
+			*covariance.MostForWholeMatrix = 0
+			defer func() { *covariance.MostForWholeMatrix = usual }()
+			agree(t, s.errors(t), func(place int) float64 { return whole[place] }, 0.02)
+		})
+	}
+}
