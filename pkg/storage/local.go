@@ -120,7 +120,10 @@ func (l local) names(folder string) ([]string, error) {
 	return dir.Readdirnames(0)
 }
 
-func (l local) Create(_ context.Context, path string) (Writer, error) {
+func (l local) Create(ctx context.Context, path string) (Writer, error) {
+	if err := ctx.Err(); err != nil { // or work that was called off would bring back a folder that was cleared away
+		return nil, err
+	}
 	folder := filepath.Dir(path)
 	if err := l.disk.MkdirAll(folder, 0o777); err != nil {
 		return nil, err
