@@ -72,7 +72,7 @@ func (c *calibration) prepare(ctx context.Context, results ...string) (err error
 	if c.data, err = c.openData(ctx, c.table, c.purpose(), results...); err != nil {
 		return err
 	}
-	c.items = fittedItems(c.book)
+	c.items = c.book.InPlay()
 	if c.view, err = work.NewView(c.book.Coding(c.items)); err != nil {
 		return err
 	}

@@ -16,29 +16,6 @@ import (
 	"github.com/thetagrid/thetagrid/pkg/response"
 )
 
-// leastAnchoring is the share of all answers that kept items need in order to
-// set the scale on their own.
-const leastAnchoring = 0.2
-
-// fittedItems returns the items in play. Kept items act as anchors, but where
-// they alone would set the scale, from a few answers, they sit the fit out.
-func fittedItems(book *response.Codebook) []response.Item {
-	items := book.InPlay()
-	var all, kept float64
-	for _, it := range items {
-		all += it.Answered
-		if isKept(it) {
-			kept += it.Answered
-		} else if it.Anchor {
-			return items
-		}
-	}
-	if kept < leastAnchoring*all {
-		return slices.DeleteFunc(items, isKept)
-	}
-	return items
-}
-
 func isKept(it response.Item) bool { return slices.Contains(it.Flags, response.Kept) }
 
 // newDesign says what is to be estimated, from the job, the tables and the answers.

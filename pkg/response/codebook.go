@@ -86,6 +86,7 @@ func newCodebook(plan *Plan, table *bank.Table, purpose Purpose, found *Findings
 	}
 	e.checkMarks()
 	if e.problems.Err() == nil {
+		e.benchKept()
 		e.checkPlay()
 	}
 	if err := e.problems.Err(); err != nil {

@@ -36,6 +36,20 @@ func TestFlags(t *testing.T) {
 	}
 }
 
+func TestItemsThatKnewMoreAreKept(t *testing.T) {
+	bank := lines("item,a,b,answered old,1,0,1000")
+	for rows, inPlay := range map[string]bool{"old,p,q 0,0,1 1,1,0": true, "old,p,q 0,0,1 1,1,0 ,1,1 ,0,0 ,0,1": false} {
+		it := job{data: lines(rows), items: bank}.read(t).Items[0]
+		if it.InPlay != inPlay || it.Anchor != inPlay || !slices.Equal(it.Flags, []string{response.Kept}) {
+			t.Errorf("%s: got %+v", rows, it)
+		}
+	}
+	checkRefusals(t, []form{
+		{"too few to connect the others", job{data: "old,p,q\n0,0,\n1,,1\n" + strings.Repeat(",0,\n,1,\n,,0\n,,1\n", 3), items: bank}, "2 sets"},
+		{"no stand-in for anchors", job{data: lines("old 0 1"), items: lines("item,a,b,answered,fixed old,1,0,1000, core,1,0,,true")}, `any of the anchors … "core"`},
+	})
+}
+
 func TestGroupsWeightsAndFrequencies(t *testing.T) {
 	r := job{data: lines("p,g,n,w,sex 0,10,2,100,f 1,9,1,400,NA 1,10,1,200,m 0,9,0,900,f"),
 		layout: layout{Group: "g", Frequency: "n", Weight: "w", Labels: []string{"sex"}}}.read(t)

@@ -106,6 +106,30 @@ func (e *editor) refuse(it *Item, o Option, cause, remedy string) {
 	e.problems.Add(e.plan.inItem(o.first, it.Name, problem.Problem{Value: o.Code, Cause: cause, Remedy: remedy}))
 }
 
+// leastAnchoring is the share of all answers that kept items need in order to
+// set the scale on their own.
+const leastAnchoring = 0.2
+
+func (it *Item) isKept() bool { return slices.Contains(it.Flags, Kept) }
+
+// benchKept takes the kept items out of play where they alone would set the scale, from a few answers.
+func (e *editor) benchKept() {
+	var all, kept float64
+	for _, it := range e.InPlay() {
+		all += it.Answered
+		if it.isKept() {
+			kept += it.Answered
+		} else if it.Anchor {
+			return
+		}
+	}
+	for n := range e.Items {
+		if it := &e.Items[n]; it.isKept() && kept < leastAnchoring*all {
+			it.InPlay, it.Anchor = false, false
+		}
+	}
+}
+
 // checkPlay refuses a job that leaves nothing to do, or no scale to do it on.
 func (e *editor) checkPlay() {
 	var anchors, unscored []string
@@ -113,13 +137,14 @@ func (e *editor) checkPlay() {
 	idle := map[string]int{}
 	for n := range e.Items {
 		it := &e.Items[n]
-		if it.Anchor {
+		fixed := it.Anchor && !it.isKept()
+		if fixed {
 			anchors = append(anchors, it.Name)
 		}
 		switch {
 		case it.InPlay:
 			inPlay, categories = inPlay+1, categories+it.Categories
-			if it.Anchor {
+			if fixed {
 				anchored++
 			}
 		case !e.purpose.Score:
