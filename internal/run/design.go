@@ -14,6 +14,7 @@ import (
 	"github.com/thetagrid/thetagrid/pkg/mstep"
 	"github.com/thetagrid/thetagrid/pkg/problem"
 	"github.com/thetagrid/thetagrid/pkg/response"
+	"github.com/thetagrid/thetagrid/pkg/score"
 )
 
 func isKept(it response.Item) bool { return slices.Contains(it.Flags, response.Kept) }
@@ -39,7 +40,7 @@ func (c *calibration) newDesign() (calibrate.Design, error) {
 	if design.Reference, err = referenceGroup(c.book.Groups, model.ReferenceGroup); err != nil {
 		return design, err
 	}
-	if design.Guessing, err = c.guessingFor(models, c.groups); len(estimate) > 0 && !hasPersonalGuessing(models) {
+	if design.Guessing, err = c.guessingFor(models, c.groups); len(estimate) > 0 && !score.HasGuessing(models) {
 		return design, problem.New("model.guessing.estimate is set, but no item in the fit has the model personal-guessing", "remove the key, or change the model")
 	}
 	return design, err

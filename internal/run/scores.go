@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/thetagrid/thetagrid/internal/report"
 	"github.com/thetagrid/thetagrid/internal/work"
@@ -19,7 +20,11 @@ func (r *run) scoresFiles() []string {
 	if len(r.job.Scores.Estimators) == 0 && r.job.Scores.PlausibleValues == 0 {
 		return nil
 	}
-	return []string{"scores." + r.job.Scores.Format}
+	files := []string{"scores." + r.job.Scores.Format}
+	if slices.Contains(r.job.Scores.Estimators, string(score.Sum)) {
+		files = append(files, conversionFile)
+	}
+	return files
 }
 
 // writeScores scores every examinee from an items table and a groups table.
@@ -29,9 +34,14 @@ func (r *run) writeScores(ctx context.Context, d *data, table *bank.Table, group
 		return nil
 	}
 	r.stage("scoring")
-	request, err := r.scoresRequest(d.book, table, groups)
+	request, rows, err := r.scoresRequest(d.book, table, groups)
 	if err != nil {
 		return err
+	}
+	if request.Scoring.Wants(score.Sum) {
+		if err := r.writeTable(ctx, conversionFile, conversionColumns(request, rows)...); err != nil {
+			return err
+		}
 	}
 	return r.write(ctx, files[0], func(w io.Writer) error {
 		scored, err := work.WriteScores(ctx, d.passes, request, w)
@@ -42,7 +52,8 @@ func (r *run) writeScores(ctx context.Context, d *data, table *bank.Table, group
 	})
 }
 
-func (r *run) scoresRequest(book *response.Codebook, table *bank.Table, groups *bank.Groups) (work.ScoresRequest, error) {
+// scoresRequest also returns the row of each item that counts.
+func (r *run) scoresRequest(book *response.Codebook, table *bank.Table, groups *bank.Groups) (work.ScoresRequest, []*bank.Row, error) {
 	settings := r.job.Scores
 	request := work.ScoresRequest{Groups: response.Names(book.Groups), Format: arrowio.Format(settings.Format), Scoring: score.Request{
 		GroupPriors: settings.Prior == "group", Grid: r.gridSettings(),
@@ -53,19 +64,21 @@ func (r *run) scoresRequest(book *response.Codebook, table *bank.Table, groups *
 		scoring.Estimators = append(scoring.Estimators, score.Estimator(name))
 	}
 	var counted []response.Item
-	rows := table.Index()
+	var rows []*bank.Row
+	places := table.Index()
 	for _, it := range book.Items {
-		if at, listed := rows[it.Name]; listed && it.Categories > 0 && table.Rows[at].Use == bank.Score {
+		if at, listed := places[it.Name]; listed && it.Categories > 0 && table.Rows[at].Use == bank.Score {
 			if calibrated, has := table.Rows[at].Item(); has {
-				counted, scoring.Items = append(counted, it), append(scoring.Items, calibrated)
+				counted, rows, scoring.Items = append(counted, it), append(rows, &table.Rows[at]), append(scoring.Items, calibrated)
 			}
 		}
 	}
 	var err error
 	if request.View, err = work.NewView(book.Coding(counted)); err != nil {
-		return request, err
+		return request, nil, err
 	}
-	return request, r.setPriors(scoring, request.Groups, groups)
+	err = r.setPriors(scoring, request.Groups, groups)
+	return request, rows, err
 }
 
 // setPriors takes the populations from a groups table: the pooled one, and
@@ -89,6 +102,12 @@ func (r *run) setPriors(request *score.Request, names []string, groups *bank.Gro
 				Remedy: "set groups to a table that lists it, or leave out data.group"})
 		}
 		request.Groups = append(request.Groups, group.Normal())
+	}
+	// The grid then covers the same populations, whichever of them a file holds.
+	for _, group := range groups.Rows {
+		if _, present := slices.BinarySearch(names, group.Name); !present && group.Name != bank.Pooled {
+			request.Groups = append(request.Groups, group.Normal())
+		}
 	}
 	return problems.Err()
 }

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 
 	"github.com/thetagrid/thetagrid/pkg/bank"
 	"github.com/thetagrid/thetagrid/pkg/grid"
 	"github.com/thetagrid/thetagrid/pkg/item"
 	"github.com/thetagrid/thetagrid/pkg/problem"
+	"github.com/thetagrid/thetagrid/pkg/score"
 	"github.com/thetagrid/thetagrid/pkg/storage"
 )
 
@@ -74,14 +74,10 @@ func groupsSource(groups *bank.Groups) string {
 	return "from " + shortPath(groups.File)
 }
 
-func hasPersonalGuessing(items []item.Item) bool {
-	return slices.ContainsFunc(items, func(it item.Item) bool { return it.Model.Traits().PersonalGuessing })
-}
-
 // guessingFor returns the distribution of guessing levels that calibrated
 // items need: zero if they need none, else the groups table's, else chance.
 func (r *run) guessingFor(items []item.Item, groups *bank.Groups) (grid.Guessing, error) {
-	if !hasPersonalGuessing(items) {
+	if !score.HasGuessing(items) {
 		return grid.Guessing{}, nil
 	}
 	if guessing, has := groups.Guessing(); has {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/thetagrid/thetagrid/pkg/grid"
 	"github.com/thetagrid/thetagrid/pkg/item"
 )
 
@@ -29,28 +30,58 @@ func (s *Scorer) Conversion(form []int, group int) []Column {
 	return rounded(append(append(columns, trueScores), s.scaled(columns[1])...))
 }
 
+// A characteristic is a test's expected raw score, as a function of ability.
+type characteristic struct {
+	items    []item.Item
+	guessing grid.Guessing
+	mesh     []float64
+	cells    map[int]*polynomial // nil where the polynomial cannot be trusted
+	curves   curveRoom
+}
+
+func (c *characteristic) evaluate(theta float64) (total float64) {
+	for _, it := range c.items {
+		for x, jet := range c.curves.at(it, theta, c.guessing.MeanAt(theta)) {
+			total += float64(x) * math.Exp(jet.Log)
+		}
+	}
+	return total
+}
+
+// at spares a long test from evaluating every item for every raw score.
+func (c *characteristic) at(theta float64) float64 {
+	cell := cellOf(c.mesh, theta)
+	middle, half := (c.mesh[cell]+c.mesh[cell+1])/2, (c.mesh[cell+1]-c.mesh[cell])/2
+	p, known := c.cells[cell]
+	if !known {
+		p = new(polynomial)
+		for n, x := range chebyshevPoints {
+			p[n] = c.evaluate(middle + half*x)
+		}
+		if p.interpolate(); !(p.doubt() < trusted*math.Abs(p[1])) {
+			p = nil
+		}
+		c.cells[cell] = p
+	}
+	if p == nil {
+		return c.evaluate(theta)
+	}
+	return p.at((theta - middle) / half)
+}
+
 // trueScoreAbilities inverts the test characteristic curve at each raw score. A score
 // that the curve never reaches is infinite, on the side where it comes nearest. If
 // the curve turns, the root nearest the population's mean is taken.
 func (s *Scorer) trueScoreAbilities(items []item.Item, scores int) []float64 {
-	var curves curveRoom
-	expected := func(theta float64) (total float64) {
-		for _, it := range items {
-			for x, jet := range curves.at(it, theta, s.request.Guessing.MeanAt(theta)) {
-				total += float64(x) * math.Exp(jet.Log)
-			}
-		}
-		return total
-	}
-	mesh := newMesh(items)
-	curve := make([]float64, len(mesh))
-	for k, theta := range mesh {
-		curve[k] = expected(theta)
+	c := characteristic{items: items, guessing: s.request.Guessing, mesh: newMesh(items), cells: map[int]*polynomial{}}
+	curve := make([]float64, len(c.mesh))
+	for k, theta := range c.mesh {
+		curve[k] = c.evaluate(theta)
 	}
 	abilities := make([]float64, scores)
 	for raw := range abilities {
 		var points []point
-		for k, theta := range mesh {
+		for k, theta := range c.mesh {
 			// A curve that only tends to the score must not reach it by rounding.
 			if gap := curve[k] - float64(raw); math.Abs(gap) > 1e-9 {
 				points = append(points, point{theta, gap})
@@ -60,7 +91,7 @@ func (s *Scorer) trueScoreAbilities(items []item.Item, scores int) []float64 {
 		if math.Abs(curve[0]-float64(raw)) < math.Abs(curve[len(curve)-1]-float64(raw)) {
 			abilities[raw] = math.Inf(-1)
 		}
-		gap := func(theta float64) float64 { return expected(theta) - float64(raw) }
+		gap := func(theta float64) float64 { return c.at(theta) - float64(raw) }
 		for _, b := range appendBrackets(nil, points, gap) {
 			if root := b.root(gap); math.Abs(root-s.request.Prior.Mean) < math.Abs(abilities[raw]-s.request.Prior.Mean) {
 				abilities[raw] = root
