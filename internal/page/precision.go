@@ -44,8 +44,8 @@ func precisionCharts(abilities []float64, precision []score.Precision) []chart {
 		Note: "One over the height is the standard error of a score. Υ and Ξ allow for the bias of the maximum likelihood estimate; " +
 			"where they leave I, the usual standard error misleads.",
 		series: []series{information,
-			root("√Υ", series{shape: dashed, color: vermilion}, func(p score.Precision) float64 { return p.Upsilon }),
-			root("√Ξ", series{shape: dashed, color: green}, func(p score.Precision) float64 { return p.Xi })},
+			root("√Υ", series{shape: line, color: nthColor(4)}, func(p score.Precision) float64 { return p.Upsilon }),
+			root("√Ξ", series{shape: dashed, color: ink}, func(p score.Precision) float64 { return p.Xi })},
 	}, {
 		Title: "Bias of the maximum likelihood estimate", x: x, y: axis{label: "Bias", from: -widest, to: widest},
 		Note:   "Above zero, abilities are overestimated on average. The weighted likelihood estimate (wle) removes most of this.",

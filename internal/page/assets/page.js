@@ -19,12 +19,13 @@ function enliven(listing) {
   const gallery = listing.id ? document.querySelector(`.gallery[data-table="${listing.id}"]`) : null;
   const entries = [...body.rows].map((row, n) => ({ row, card: gallery && document.getElementById(`item-${n + 1}`) }));
   const [search, flaggedOnly] = listing.querySelectorAll(".controls input");
+  const searched = listing.querySelector(".words") ? ".words" : "td";
   const count = listing.querySelector("output");
   const showAll = listing.querySelector(".controls button");
 
   function matches(entry, terms) {
     if (flaggedOnly?.checked && !entry.row.querySelector(".flag")) return false;
-    entry.words ??= [...entry.row.querySelectorAll(".words")].map((cell) => cell.textContent).join(" ").toLowerCase();
+    entry.words ??= [...entry.row.querySelectorAll(searched)].map((cell) => cell.textContent).join(" ").toLowerCase();
     return terms.every((term) => entry.words.includes(term));
   }
 
