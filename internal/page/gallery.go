@@ -90,3 +90,12 @@ func (g *gallery) appendSteps(path []byte, s series) []byte {
 	}
 	return path
 }
+
+// size returns about how many bytes the card adds to the page.
+func (c card) size() int {
+	size := 100 + len(c.Name) + len(c.About)
+	for _, panel := range c.Panels {
+		size += 100 + len(panel.Paths) + 70*len(panel.Legend)
+	}
+	return size
+}

@@ -46,3 +46,5 @@ func (s *scatter) withLevels(heights ...float64) []series {
 	}
 	return s.over(lines...)
 }
+
+func (s *scatter) empty() bool { return s.left > s.right }

@@ -18,7 +18,6 @@ const (
 	dashed shape = "dashed"
 	dots   shape = "dots"
 	bars   shape = "bars" // from 0, at evenly spaced x
-	area   shape = "area" // under a line
 )
 
 // A series is some points. Those that are not finite are left out.
@@ -74,9 +73,6 @@ func (s series) addTo(p *plot.Plot) error {
 		drawn := &plotter.Line{XYs: points, LineStyle: draw.LineStyle{Color: s.color, Width: 1.6}}
 		if s.shape == dashed {
 			drawn.Width, drawn.Dashes = 1, []vg.Length{4, 3}
-		}
-		if s.shape == area {
-			drawn.Width, drawn.FillColor = 1, translucent(s.color, 0.2)
 		}
 		p.Add(drawn)
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // searchFrom is the number of rows from which a table can be searched.
-const searchFrom = 5
+const searchFrom = 12
 
 // A table sorts by any column, and shows a long list a hundred rows at a time.
 type table struct {
@@ -49,6 +49,13 @@ func estimate(value, se float64, decimals int) cell {
 
 func (c cell) markedIf(marked bool) cell {
 	c.marked = marked
+	return c
+}
+
+func (c cell) onlyIf(shown bool) cell {
+	if !shown {
+		return cell{}
+	}
 	return c
 }
 
