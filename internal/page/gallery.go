@@ -44,6 +44,9 @@ const (
 	panelResolution         = 4
 )
 
+// mostDots is how many dots of one series fit across a panel.
+const mostDots = 20
+
 func newGallery(table string, from, to float64) *gallery {
 	x, y := axis{from: from, to: to}, axis{from: 0, to: 1}
 	p := newPlot(x, y, 8.5)
@@ -54,7 +57,7 @@ func newGallery(table string, from, to float64) *gallery {
 		Frame: template.CSS(`url("data:image/svg+xml;base64,` + base64.StdEncoding.EncodeToString([]byte(svg)) + `")`)}
 }
 
-// panel draws lines and dots, each series as one path of whole-number steps.
+// panel draws lines and dots at evenly spaced abilities, each series as one path of whole-number steps.
 func (g *gallery) panel(title string, all []series) panel {
 	var paths []byte
 	for _, s := range all {
@@ -67,9 +70,12 @@ func (g *gallery) panel(title string, all []series) panel {
 func (g *gallery) appendSteps(path []byte, s series) []byte {
 	size := g.data.Size()
 	var lastX, lastY int64
-	started := false
+	started, stride := false, 1
+	if s.shape == dots {
+		stride = int(math.Ceil((g.to - g.from) / (s.x[1] - s.x[0]) / mostDots))
+	}
 	for n, theta := range s.x {
-		if theta < g.from || theta > g.to || !drawable(s.y[n]) {
+		if theta < g.from || theta > g.to || n%stride != 0 || !drawable(s.y[n]) {
 			continue
 		}
 		x := int64(math.Round(panelResolution * (float64(g.data.Min.X) + float64(size.X)*(theta-g.from)/(g.to-g.from))))

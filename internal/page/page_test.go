@@ -66,6 +66,7 @@ func adaptivePage(designs int, abilities ...float64) *Page {
 
 func everyPage() map[string]*Page {
 	pages := map[string]*Page{
+		"calibrate": Calibrate(invented(24, item.Models()...)), "calibrate two nominal items": Calibrate(invented(2, item.Nominal)),
 		"link": linkPage(24), "link by one item": linkPage(1),
 		"adaptive": adaptivePage(10, 2, -2, 0), "adaptive at one ability": adaptivePage(1, 0),
 		"information": informationPage(-100, -2, 0, 2, 100), "information at one ability": informationPage(100),

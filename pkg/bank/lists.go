@@ -16,7 +16,7 @@ type listColumn struct {
 
 var listColumns = []listColumn{
 	{"key", "A or A|E", parseKey, func(r *Row) string { return strings.Join(r.Key, "|") }},
-	{"codes", "1|2|3|4 or 1|2+3|4", parseCodes, formatCodes},
+	{"codes", "1|2|3|4 or 1|2+3|4", parseCodes, func(r *Row) string { return FormatCodes(r.Codes) }},
 	{"omitted", `8 or 8|""`,
 		func(r *Row, text string) (err error) { r.Omitted, err = parseMissing(text); return err },
 		func(r *Row) string { return formatMissing(r.Omitted) }},
@@ -73,10 +73,11 @@ func parseCodes(row *Row, text string) error {
 	return nil
 }
 
-func formatCodes(row *Row) string {
-	categories := make([]string, len(row.Codes))
-	for x, codes := range row.Codes {
-		categories[x] = strings.Join(codes, "+")
+// FormatCodes writes the codes of each category as the column codes holds them.
+func FormatCodes(codes [][]string) string {
+	categories := make([]string, len(codes))
+	for x := range codes {
+		categories[x] = strings.Join(codes[x], "+")
 	}
 	return strings.Join(categories, "|")
 }
