@@ -15,6 +15,7 @@ type arrowFile struct {
 	setup    []message // the dictionaries, after a stream's schema
 	batches  []message
 	starts   []int64 // the first row of each batch, and the number of rows
+	parser   messages.Parser
 	decoders sync.Pool
 }
 
@@ -43,7 +44,7 @@ func (r *Reader) arrowFile(s *source) (*arrowFile, error) {
 // listStream needs the stream's end mark: without it, batches may be missing.
 func (f *arrowFile) listStream(s *source) error {
 	for offset := int64(0); ; {
-		m, err := readMessage(s, offset)
+		m, err := f.readMessage(s, offset)
 		if err != nil || m.size == 0 {
 			return err
 		}
@@ -63,12 +64,12 @@ func (f *arrowFile) listFile(s *source) error {
 	if err != nil {
 		return err
 	}
-	offsets, err := messages.ParseFooter(data)
+	offsets, err := f.parser.Footer(data)
 	if err != nil {
 		return err
 	}
 	for _, offset := range offsets {
-		m, err := readMessage(s, offset)
+		m, err := f.readMessage(s, offset)
 		if err != nil {
 			return err
 		}
@@ -87,7 +88,7 @@ func (f *arrowFile) add(m message) {
 }
 
 // readMessage describes the message at an offset. The end mark has no size.
-func readMessage(s *source, offset int64) (message, error) {
+func (f *arrowFile) readMessage(s *source, offset int64) (message, error) {
 	prefix, err := s.read(offset, 8)
 	if err != nil {
 		return message{}, err
@@ -100,7 +101,7 @@ func readMessage(s *source, offset int64) (message, error) {
 	if err != nil || size == 0 {
 		return message{}, err
 	}
-	parsed, err := messages.Parse(data)
+	parsed, err := f.parser.Message(data)
 	switch {
 	case err != nil:
 		return message{}, err

@@ -1,10 +1,10 @@
 package arrowio
 
 import (
-	"bytes"
 	"slices"
 	"unicode/utf8"
 
+	"github.com/thetagrid/thetagrid/pkg/arrowio/internal/delimited"
 	"github.com/thetagrid/thetagrid/pkg/problem"
 )
 
@@ -47,18 +47,10 @@ func (b *builder) add(row int, cell []byte) {
 	case AsLabels:
 		b.addLabel(row, b.label(cell))
 	case AsText, AsNumbers:
-		b.addText(row, trim(cell))
+		b.addText(row, delimited.Trim(cell))
 	case AsVerbatim:
 		b.addText(row, cell)
 	}
-}
-
-// trim takes off outer spaces, non-breaking ones included.
-func trim(cell []byte) []byte {
-	if n := len(cell); n > 0 && cell[0]-'!' < 0x5f && cell[n-1]-'!' < 0x5f {
-		return cell
-	}
-	return bytes.TrimSpace(cell)
 }
 
 // label returns the number of a cell's text.
@@ -67,7 +59,7 @@ func (b *builder) label(cell []byte) int32 {
 		b.tooLong = true
 		return 0
 	}
-	return b.known.Number(trim(cell))
+	return b.known.Number(delimited.Trim(cell))
 }
 
 func (b *builder) addLabel(row int, label int32) {

@@ -3,6 +3,8 @@ package arrowio
 import (
 	"encoding/binary"
 	"slices"
+
+	"github.com/thetagrid/thetagrid/pkg/arrowio/internal/delimited"
 )
 
 // noCode stands for an empty cell, or any cell once there are too many codes.
@@ -10,7 +12,7 @@ const noCode = MaxCodes
 
 // code returns the code of a cell.
 func (b *builder) code(cell []byte) uint8 {
-	if b.codes.TooMany || len(trim(cell)) == 0 {
+	if b.codes.TooMany || len(delimited.Trim(cell)) == 0 {
 		return noCode
 	}
 	label := b.label(cell)

@@ -1,7 +1,6 @@
 package arrowio
 
 import (
-	"bytes"
 	"fmt"
 	"math"
 	"regexp"
@@ -53,7 +52,7 @@ func (m marks) parse(cell string, delimiter byte) (value float64, cause string) 
 	if isMissing(cell) {
 		return math.NaN(), ""
 	}
-	if value, ok := parsePlain(cell); ok && !m.comma {
+	if value, ok := parsePlain(cell); ok && (!m.comma || !strings.Contains(cell, ".")) {
 		return value, ""
 	}
 	s, plain := numberSpellings(), cell
@@ -107,11 +106,13 @@ func parseNumbers(cells *Text, at columnPlace) ([]float64, error) {
 	all := string(cells.Bytes)
 	cell := func(row int) string { return all[cells.Offsets[row]:cells.Offsets[row+1]] }
 	var seen marks
-	if bytes.IndexByte(cells.Bytes, ',') >= 0 {
-		for row := range cells.Len() {
-			seen.note(cell(row))
-		}
+	commas, semicolons, whole := strings.Contains(all, ","), at.file.Header.Delimiter == ';', false
+	for row := 0; row < cells.Len() && (commas || semicolons && !seen.point); row++ {
+		seen.note(cell(row))
+		whole = whole || len(cell(row)) > 1 && strings.Trim(cell(row), "0123456789") == ""
 	}
+	// Beside 987, and nothing like 0.5, a file with semicolons may mean 1234 by 1.234.
+	seen.comma = seen.comma || semicolons && whole && !seen.point
 	var problems problem.List
 	numbers := make([]float64, cells.Len())
 	for row := range numbers {

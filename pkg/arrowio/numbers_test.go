@@ -47,6 +47,7 @@ func TestDoubtfulNumbersAreRefused(t *testing.T) {
 		{"\t", "12/1,234", "thousands"},
 		{";", "0,5/1.234", "thousands"},
 		{";", "0.5/1,234", "thousands"},
+		{";", "987/1.234", "thousands"},
 		{",", "1/heavy", `"heavy"`},
 		{",", "1/0x10", "not a number"},
 		{",", "1/1,2,3", "not a number"},

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"time"
 
 	"github.com/apache/arrow-go/v18/parquet"
@@ -75,7 +74,7 @@ func (r *Reader) describeParquet(s *source) error {
 
 // addTypedColumn adds a column of Parquet or Arrow, unless it is an index.
 func (f *File) addTypedColumn(name string, field int) {
-	if name = strings.TrimSpace(name); !delimited.IsIndexName(name) {
+	if name = string(delimited.Trim([]byte(name))); !delimited.IsIndexName(name) {
 		f.Columns, f.Fields = append(f.Columns, name), append(f.Fields, field)
 	}
 }

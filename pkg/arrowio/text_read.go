@@ -92,7 +92,7 @@ func checkRow(splitter *delimited.Splitter, file *File, unfinished bool) *proble
 			remedy = "the file seems to be cut short: " + damagedRemedy
 		}
 		return &problem.Problem{
-			Cause:  fmt.Sprintf("the row has %d cells, but the header in row %d has %d", width, header.Line, header.Widths[0]),
+			Cause:  fmt.Sprintf("the header in row %d has %d cells, but this row has %d", header.Line, header.Widths[0], width),
 			Remedy: remedy,
 		}
 	}
@@ -110,7 +110,7 @@ func checkRow(splitter *delimited.Splitter, file *File, unfinished bool) *proble
 }
 
 func checkUnnamed(splitter *delimited.Splitter, header *delimited.Header, field int) *problem.Problem {
-	cell := trim(splitter.Cell(field))
+	cell := delimited.Trim(splitter.Cell(field))
 	if len(cell) == 0 {
 		return nil
 	}

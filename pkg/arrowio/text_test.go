@@ -68,6 +68,7 @@ func TestTextAsPeopleSaveItReadsLikeCleanText(t *testing.T) {
 		"empty column between":     with("id,", "id,,", "007,", "007,,", "er,", "er,,", "+1,", "+1,,"),
 		"empty first column":       "," + strings.TrimSuffix(with("\n", "\n,"), ","),
 		"spaces":                   with(",", " ,  ", "\n", "\u00a0\n"),
+		"invisible marks":          with("q1", "\u200bq1", "007", "\ufeff007"),
 		"all quoted":               `"` + strings.TrimSuffix(with(",", `", "`, "\n", "\"\r\n\""), `"`),
 		"pandas index":             indexed(",", 0),
 		"pandas index, read back":  indexed("Unnamed: 0,", 0),
@@ -124,8 +125,8 @@ func TestFaultyTextIsRefusedWithItsPlace(t *testing.T) {
 	}{
 		"empty":            {"", []string{"r.csv", "empty"}},
 		"only line ends":   {"\ufeff\r\n\r\n", []string{"empty"}},
-		"short row":        {clean + "x,1\ny,1,1,1\n", []string{"row 5", "2 cells", "has 4"}},
-		"long row":         {clean + "x,1,,1,\n", []string{"row 5", "5 cells"}},
+		"short row":        {clean + "x,1\ny,1,1,1\n", []string{"row 5", "4 cells", "has 2"}},
+		"long row":         {clean + "x,1,,1,\n", []string{"row 5", "has 5"}},
 		"cut short":        {clean + "x,1", []string{"row 5", "cut short"}},
 		"many ragged rows": {clean + strings.Repeat("x,1,1,1\ny,1\n", 13), []string{"row 6", "row 24", "and 3 more"}},
 		"open quote":       {clean + "\"x,1,1,1\ny,1,1,1\n", []string{"row 5", "never closed"}},

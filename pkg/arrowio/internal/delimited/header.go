@@ -67,11 +67,11 @@ func takeSample(text []byte, delimiter byte, expected []string) sample {
 		size, breaks, err := splitter.Split(text[at:])
 		row := sampleRow{line: line, nextLine: line + int64(breaks) + 1, end: at + size}
 		if KindOf(text[at:row.end], delimiter) == Filled {
-			row.cells = []string{strings.TrimSpace(string(text[at:row.end]))} // a title need not quote well
+			row.cells = []string{string(Trim(text[at:row.end]))} // a title need not quote well
 			if err == nil {
 				row.cells = make([]string, splitter.Len())
 				for n := range row.cells {
-					row.cells[n] = strings.TrimSpace(string(splitter.Cell(n)))
+					row.cells[n] = string(Trim(splitter.Cell(n)))
 				}
 			}
 			s.rows, s.named = append(s.rows, row), max(s.named, row.holds(expected))

@@ -3,6 +3,7 @@ package delimited
 import (
 	"bytes"
 	"errors"
+	"unicode"
 )
 
 // Faults of quoting.
@@ -127,6 +128,19 @@ func skipSpaces(text []byte, at int) int {
 		at++
 	}
 	return at
+}
+
+// Trim takes the spaces off a cell, and the invisible marks that copying from a
+// web page or joining files leaves around it.
+func Trim(cell []byte) []byte {
+	if n := len(cell); n > 0 && cell[0]-'!' < 0x5f && cell[n-1]-'!' < 0x5f {
+		return cell
+	}
+	return bytes.TrimFunc(cell, isBlank)
+}
+
+func isBlank(r rune) bool {
+	return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' || r == '\u200e' || r == '\u200f'
 }
 
 // A Kind tells rows with content from the two sorts without.

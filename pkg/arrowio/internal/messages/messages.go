@@ -23,27 +23,31 @@ const (
 	batchLength      = 4
 	batchBuffers     = 8
 	batchViewBuffers = 12
+	dictionaryID     = 4
 	dictionaryBatch  = 6
 
-	schemaFields   = 6
-	schemaMetadata = 8
-	fieldKind      = 8
-	fieldType      = 10
-	fieldChildren  = 14
-	fieldMetadata  = 16
-	unionTypeIDs   = 6
+	schemaFields    = 6
+	schemaMetadata  = 8
+	fieldKind       = 8
+	fieldType       = 10
+	fieldDictionary = 12
+	fieldChildren   = 14
+	fieldMetadata   = 16
+	unionTypeIDs    = 6
 
 	footerSchema       = 6
 	footerDictionaries = 8
 	footerBatches      = 10
 )
 
-// The kinds of message, the kind of a union field, and the size of a Block.
+// The kinds of message, some kinds of field, and the size of a Block.
 const (
 	schemaMessage     = 1
 	dictionaryMessage = 2
 	batchMessage      = 3
 	unionField        = 14
+	binaryViewField   = 23
+	stringViewField   = 24
 	blockSize         = 24
 )
 
@@ -56,18 +60,26 @@ type Message struct {
 	Rows     int64 // of a batch or a dictionary
 }
 
-// Parse reads a message's metadata.
-func Parse(data []byte) (Message, error) {
+// A Parser reads the metadata of one file or stream, the schema first.
+type Parser struct {
+	views map[int64]int // how many arrays of views each dictionary has, and the rows
+}
+
+// rows takes the place of a dictionary's id for a batch of rows.
+const rows = -1
+
+// Message reads a message's metadata.
+func (p *Parser) Message(data []byte) (Message, error) {
 	root := rootOf(data)
 	m := Message{BodySize: root.GetInt64Slot(messageBody, 0)}
 	root.length(messageMetadata)
 	switch header := root.child(messageHeader); root.GetByteSlot(messageKind, 0) {
 	case schemaMessage:
-		header.checkSchema()
+		p.checkSchema(header)
 	case dictionaryMessage:
-		m.Rows = header.child(dictionaryBatch).batchRows()
+		m.Rows = header.child(dictionaryBatch).batchRows(p.views[header.GetInt64Slot(dictionaryID, 0)])
 	case batchMessage:
-		m.IsBatch, m.Rows = true, header.batchRows()
+		m.IsBatch, m.Rows = true, header.batchRows(p.views[rows])
 	}
 	if *root.room < 0 || m.BodySize < 0 || m.Rows < 0 {
 		return Message{}, errCount
@@ -75,10 +87,10 @@ func Parse(data []byte) (Message, error) {
 	return m, nil
 }
 
-// ParseFooter returns where a file's dictionaries and batches start.
-func ParseFooter(data []byte) (offsets []int64, err error) {
+// Footer returns where a file's dictionaries and batches start.
+func (p *Parser) Footer(data []byte) (offsets []int64, err error) {
 	root := rootOf(data)
-	root.child(footerSchema).checkSchema()
+	p.checkSchema(root.child(footerSchema))
 	for _, slot := range []flatbuffers.VOffsetT{footerDictionaries, footerBatches} {
 		for n := range root.length(slot) {
 			offsets = append(offsets, root.GetInt64(root.element(slot, n, blockSize)))
@@ -126,25 +138,40 @@ func (t table) element(slot flatbuffers.VOffsetT, n, size int) flatbuffers.UOffs
 	return t.Vector(flatbuffers.UOffsetT(t.Offset(slot))) + flatbuffers.UOffsetT(n*size)
 }
 
-func (t table) checkSchema() {
-	t.length(schemaMetadata)
-	t.checkFields(schemaFields)
+func (p *Parser) checkSchema(schema table) {
+	if p.views == nil {
+		p.views = map[int64]int{}
+	}
+	schema.length(schemaMetadata)
+	p.checkFields(schema, schemaFields, rows)
 }
 
-func (t table) checkFields(slot flatbuffers.VOffsetT) {
-	for n := range t.length(slot) {
-		field := t.at(t.element(slot, n, flatbuffers.SizeUOffsetT))
+func (p *Parser) checkFields(parent table, slot flatbuffers.VOffsetT, parentHolder int64) {
+	for n := range parent.length(slot) {
+		field, holder := parent.at(parent.element(slot, n, flatbuffers.SizeUOffsetT)), parentHolder
 		field.length(fieldMetadata)
-		if field.GetByteSlot(fieldKind, 0) == unionField {
-			field.child(fieldType).length(unionTypeIDs)
+		if field.Offset(fieldDictionary) != 0 {
+			encoding := field.child(fieldDictionary)
+			holder = encoding.GetInt64Slot(dictionaryID, 0)
+			p.views[holder] = 0 // columns may share a dictionary
 		}
-		field.checkFields(fieldChildren)
+		switch field.GetByteSlot(fieldKind, 0) {
+		case unionField:
+			field.child(fieldType).length(unionTypeIDs)
+		case binaryViewField, stringViewField:
+			p.views[holder]++
+		}
+		p.checkFields(field, fieldChildren, holder)
 	}
 }
 
-func (t table) batchRows() int64 {
-	buffers := int64(t.length(batchBuffers))
-	for n := range t.length(batchViewBuffers) {
+// batchRows returns -1 unless each array of views has a possible number of buffers.
+func (t table) batchRows(views int) int64 {
+	buffers, counts := int64(t.length(batchBuffers)), t.length(batchViewBuffers)
+	if counts < views {
+		return -1
+	}
+	for n := range counts {
 		if t.GetInt64(t.element(batchViewBuffers, n, flatbuffers.SizeInt64)) > buffers {
 			return -1
 		}
