@@ -6,8 +6,10 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
+	"github.com/thetagrid/thetagrid/internal/limits"
 	"github.com/thetagrid/thetagrid/internal/report"
 	"github.com/thetagrid/thetagrid/internal/run"
 	"github.com/thetagrid/thetagrid/pkg/problem"
@@ -36,6 +38,7 @@ func exitCode(err error) int {
 }
 
 func main() {
+	limits.PrepareHeap()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	os.Exit(execute(ctx, os.Args[1:], os.Stdout, os.Stderr))
@@ -47,7 +50,7 @@ func execute(ctx context.Context, arguments []string, stdout, stderr io.Writer) 
 	root.SetArgs(arguments)
 	chosen, err := root.ExecuteContextC(ctx)
 	if err != nil && !line.understood {
-		err = problem.New(err.Error(), "see "+chosen.CommandPath()+" --help")
+		err = problem.New(strings.Join(strings.Fields(err.Error()), " "), "see "+chosen.CommandPath()+" --help")
 		report.NewProgress(stderr, false).Fail(err)
 	}
 	return exitCode(err)

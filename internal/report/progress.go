@@ -65,10 +65,11 @@ func (p *Progress) Stage(name string) {
 	}
 }
 
-// Iteration announces the end of an iteration of the fit.
+// Iteration announces the end of an iteration of the fit, and how far the
+// maximum is thought to be.
 func (p *Progress) Iteration(number int, logLikelihood, distance float64) {
 	if p.terminal == nil {
-		p.log.Info("iteration", "number", number, "log_likelihood", logLikelihood, "distance", distance)
+		p.log.Info("iteration", "number", number, "log_likelihood", significant(logLikelihood, 10), "distance", significant(distance, 2))
 		return
 	}
 	p.mu.Lock()

@@ -23,14 +23,17 @@ func (s *Summary) Fact(label, format string, arguments ...any) {
 	s.facts = append(s.facts, []string{label, fmt.Sprintf(format, arguments...)})
 }
 
-// Table adds a table whose first column holds names and whose others hold
-// numbers. A long one is cut short.
+// FullTable adds a table whose first column holds names and whose others hold numbers.
+func (s *Summary) FullTable(header []string, rows [][]string) {
+	s.tables = append(s.tables, append([][]string{header}, rows...))
+}
+
+// Table is FullTable, but cuts a long table short.
 func (s *Summary) Table(header []string, rows [][]string) {
-	table := append([][]string{header}, rows[:min(len(rows), rowsShown)]...)
 	if len(rows) > rowsShown {
-		table = append(table, []string{fmt.Sprintf("and %d more", len(rows)-rowsShown)})
+		rows = append(rows[:rowsShown:rowsShown], []string{fmt.Sprintf("and %d more", len(rows)-rowsShown)})
 	}
-	s.tables = append(s.tables, table)
+	s.FullTable(header, rows)
 }
 
 // Print writes the summary to w.

@@ -32,6 +32,11 @@ func Number(x float64, decimals int) string {
 	return digits
 }
 
+func significant(x float64, digits int) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', digits, 64), 64)
+	return rounded
+}
+
 // Names lists the first few names and counts the rest.
 func Names(names []string) string {
 	if len(names) <= namesShown {

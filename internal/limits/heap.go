@@ -1,0 +1,13 @@
+package limits
+
+// headroom is never touched, so it costs no memory. The collector counts it as
+// live, and so lets a short run allocate that much more between collections.
+var headroom []byte
+
+// PrepareHeap suits the heap to a batch job, which may be over in 50 ms and
+// would otherwise spend a fifth of that on page faults and early collections.
+// Call it first in main.
+func PrepareHeap() {
+	headroom = make([]byte, 24<<20)
+	adviseHugePages(128 << 20)
+}
