@@ -16,7 +16,7 @@ import (
 )
 
 // commands are listed in --help in this order.
-var commands = []run.Command{run.Calibrate, run.Score, run.Check, run.Link, run.Information, run.Simulate, run.Adaptive}
+var commands = []run.Command{run.Calibrate, run.Score, run.Check, run.Compare, run.Link, run.Information, run.Simulate, run.Adaptive}
 
 const exitCodes = `Exit codes:
   0  done
