@@ -13,7 +13,7 @@ const roomyCells = 50_000_000
 
 // How many rows one shard receives from all others.
 const (
-	fewestReceived = 1 << 12
+	fewestReceived = 1 << 15
 	mostReceived   = 1 << 21
 )
 
