@@ -143,7 +143,7 @@ func (c *calibration) listItems() {
 func scoring(it response.Item) string {
 	switch {
 	case it.Codes != nil:
-		return it.CodesText()
+		return bank.FormatCodes(it.Codes)
 	case it.Row.Key != nil:
 		return "key " + strings.Join(it.Row.Key, "|")
 	case it.Categories > 0:

@@ -124,7 +124,7 @@ func (e *editor) byCodes(it *Item, model item.Traits) bool {
 	codes, answers := it.Row.Codes, it.answers()
 	it.Codes, it.Categories = codes, len(codes)
 	if !model.Polytomous && len(codes) != 2 {
-		e.refuse(it, it.Options[0], fmt.Sprintf("the item's codes are %s, but a %s item has two categories", it.CodesText(), it.Model),
+		e.refuse(it, it.Options[0], fmt.Sprintf("the item's codes are %s, but a %s item has two categories", bank.FormatCodes(codes), it.Model),
 			"give it a key or a polytomous model, or join codes as in 0|1+2")
 		return false
 	}
@@ -143,16 +143,7 @@ func (e *editor) byCodes(it *Item, model item.Traits) bool {
 			unknown = append(unknown, answers[n])
 		}
 	}
-	return e.refuseStrays(it, unknown, "the item's codes are "+it.CodesText(), "add it to the item's codes")
-}
-
-// CodesText writes the item's Codes as the items table does.
-func (it *Item) CodesText() string {
-	categories := make([]string, len(it.Codes))
-	for x, codes := range it.Codes {
-		categories[x] = strings.Join(codes, "+")
-	}
-	return strings.Join(categories, "|")
+	return e.refuseStrays(it, unknown, "the item's codes are "+bank.FormatCodes(codes), "add it to the item's codes")
 }
 
 func (e *editor) byZeroAndOne(it *Item) bool {

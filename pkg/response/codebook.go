@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/thetagrid/thetagrid/pkg/answer"
 	"github.com/thetagrid/thetagrid/pkg/bank"
@@ -160,11 +161,11 @@ func (e *editor) checkLabel(label entry, first place) {
 	}
 }
 
-// lookAlikes returns two names that differ only as North and north do, or 1 and 1.0, if there are any.
+// lookAlikes returns two names that differ only as "North" and "north." do, or 1 and 1.0, if there are any.
 func lookAlikes(names []string) []string {
 	first := make(map[string]string, len(names))
 	for _, name := range names {
-		canonical := code.Canonical(name)
+		canonical := code.Canonical(strings.Join(strings.Fields(strings.TrimRight(name, ".,;")), " "))
 		if twin, ok := first[canonical]; ok {
 			return []string{twin, name}
 		}

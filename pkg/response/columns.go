@@ -8,13 +8,14 @@ import (
 	"github.com/thetagrid/thetagrid/pkg/answer"
 	"github.com/thetagrid/thetagrid/pkg/arrowio"
 	"github.com/thetagrid/thetagrid/pkg/problem"
+	"github.com/thetagrid/thetagrid/pkg/response/internal/code"
 )
 
 // A matcher gives each column of each file its role.
 type matcher struct {
 	plan     *Plan
 	rules    ruleIndex
-	spelling map[string]string // of each item so far, by its name in lower case
+	spelling map[string]string // of each item so far, by its folded name
 	listed   map[string]bool   // the items so far
 	ignored  map[string]bool   // the entries of Layout.Ignore that some file has
 	problems problem.List
@@ -81,7 +82,7 @@ func (m *matcher) matchItems(file *arrowio.File, taken []bool, s *source) {
 			continue
 		}
 		// Parts may spell a name in different letter case, unless one part has both spellings.
-		if earlier, ok := m.spelling[strings.ToLower(name)]; ok && rule.Name == "" && !m.listed[name] && !slices.Contains(file.Columns, earlier) {
+		if earlier, ok := m.spelling[code.Fold(name)]; ok && rule.Name == "" && !m.listed[name] && !slices.Contains(file.Columns, earlier) {
 			name = earlier
 		}
 		if twin, ok := headers[name]; ok {
@@ -90,7 +91,7 @@ func (m *matcher) matchItems(file *arrowio.File, taken []bool, s *source) {
 		}
 		headers[name] = header
 		if !m.listed[name] {
-			m.listed[name], m.spelling[strings.ToLower(name)] = true, name
+			m.listed[name], m.spelling[code.Fold(name)] = true, name
 			m.plan.Items = append(m.plan.Items, name)
 		}
 		s.Wants, s.Items = append(s.Wants, arrowio.Want{Column: at, Form: arrowio.AsCodes}), append(s.Items, name)
@@ -102,7 +103,8 @@ func findColumn(columns []string, name string) int {
 	if at := slices.Index(columns, name); at >= 0 {
 		return at
 	}
-	return slices.IndexFunc(columns, func(column string) bool { return strings.EqualFold(column, strings.TrimSpace(name)) })
+	folded := code.Fold(name)
+	return slices.IndexFunc(columns, func(column string) bool { return code.Fold(column) == folded })
 }
 
 // checkOrder refuses parts that hold the same items in different orders, where

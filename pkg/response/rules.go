@@ -2,7 +2,6 @@ package response
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/thetagrid/thetagrid/pkg/bank"
 	"github.com/thetagrid/thetagrid/pkg/problem"
@@ -56,7 +55,7 @@ func without(codes, others []string) []string {
 // A ruleIndex finds the rule for a name in the data.
 type ruleIndex struct {
 	unlisted      *rule
-	exact, folded map[string]*rule // folded is nil at a name that two rows share but for letter case
+	exact, folded map[string]*rule // folded is nil at a name that two rows share once folded
 }
 
 func (r *rules) index() ruleIndex {
@@ -64,11 +63,11 @@ func (r *rules) index() ruleIndex {
 	for n := range r.Listed {
 		listed := &r.Listed[n]
 		index.exact[listed.Name] = listed
-		lower := strings.ToLower(listed.Name)
-		if _, taken := index.folded[lower]; taken {
+		folded := code.Fold(listed.Name)
+		if _, taken := index.folded[folded]; taken {
 			listed = nil
 		}
-		index.folded[lower] = listed
+		index.folded[folded] = listed
 	}
 	return index
 }
@@ -77,7 +76,7 @@ func (r *rules) index() ruleIndex {
 func (x ruleIndex) find(name string) (string, *rule) {
 	found := x.exact[name]
 	if found == nil {
-		found = x.folded[strings.ToLower(name)]
+		found = x.folded[code.Fold(name)]
 	}
 	if found == nil {
 		return name, x.unlisted

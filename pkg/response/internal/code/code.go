@@ -8,22 +8,38 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
+	"golang.org/x/text/width"
 )
 
-// Canonical returns the one spelling under which an answer is compared. Letter
-// case and outer spaces do not count, nor does a whole number's empty fraction
-// (1.0 or 1,00). Leading zeros do: 07 is not 7.
-func Canonical(text string) string {
-	text = strings.ToLower(strings.TrimSpace(text))
-	if at := strings.IndexAny(text, ".,"); at >= 0 {
-		whole, fraction := text[:at], text[at+1:]
-		thousands := text[at] == ',' && len(fraction) == 3
-		if _, ok := Integer(whole); ok && !thousands && fraction != "" && strings.Trim(fraction, "0") == "" {
-			return whole
-		}
-	}
-	return text
+// Fold returns a text without the differences that a reader overlooks: outer
+// spaces, letter case, the width of letters, and how accents are encoded.
+func Fold(text string) string {
+	return strings.ToLower(strings.TrimSpace(norm.NFC.String(width.Fold.String(text))))
 }
+
+// Canonical returns the one spelling under which an answer is compared: folded,
+// with a decimal point for a decimal comma, and without a whole number's empty
+// fraction (1.0). Other zeros count: 07 is not 7, and 1,000 is not 1.
+func Canonical(text string) string {
+	text = Fold(text)
+	at := strings.IndexAny(text, ".,")
+	if at < 0 {
+		return text
+	}
+	whole, fraction := text[:at], text[at+1:]
+	_, isNumber := Integer(strings.TrimPrefix(whole, "-"))
+	switch {
+	case !isNumber || fraction == "" || strings.Trim(fraction, digits) != "" || text[at:] == ",000":
+		return text
+	case strings.Trim(fraction, "0") == "":
+		return whole
+	}
+	return whole + "." + fraction
+}
+
+const digits = "0123456789"
 
 // Canonicals returns the canonical spelling of each text.
 func Canonicals(texts []string) []string {
@@ -102,7 +118,7 @@ func Compare(a, b string) int {
 	case bIsInteger:
 		return 1
 	}
-	aStem, bStem := strings.TrimRight(a, "0123456789"), strings.TrimRight(b, "0123456789")
+	aStem, bStem := strings.TrimRight(a, digits), strings.TrimRight(b, digits)
 	return cmp.Or(cmp.Compare(aStem, bStem), cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
 }
 

@@ -8,6 +8,7 @@ import (
 func TestCanonical(t *testing.T) {
 	for text, want := range map[string]string{
 		"Ä": "ä", "1.0": "1", "-2,00": "-2", "0.000": "0", "TRUE": "true",
+		"Ａ": "a", "e\u0301": "é", "x²": "x²", "-0,5": "-0.5", "1,2,3": "1,2,3",
 		"01": "01", "01.0": "01.0", "1,000": "1,000", "1.": "1.", "1.50": "1.50", ".0": ".0", "a.0": "a.0",
 	} {
 		if got := Canonical(text); got != want {
