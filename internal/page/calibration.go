@@ -11,6 +11,7 @@ import (
 	"github.com/thetagrid/thetagrid/pkg/calibrate"
 	"github.com/thetagrid/thetagrid/pkg/diagnose"
 	"github.com/thetagrid/thetagrid/pkg/item"
+	"github.com/thetagrid/thetagrid/pkg/link"
 )
 
 // A Calibration is what the calibrate command found.
@@ -34,9 +35,14 @@ type entry struct {
 func (e *entry) name() cell { return cell{text: e.Name, card: e.card} }
 
 // difficulty returns the item's b, the mean of its thresholds, or NaN.
-func (e *entry) difficulty() float64 {
+func (e *entry) difficulty() float64 { return e.measure(difficulty) }
+
+// slope returns the item's slope in logits, or NaN.
+func (e *entry) slope() float64 { return e.measure(link.LogitSlope) }
+
+func (e *entry) measure(of func(item.Item) float64) float64 {
 	if it, has := e.Item(); has {
-		return difficulty(it)
+		return of(it)
 	}
 	return math.NaN()
 }

@@ -34,7 +34,7 @@ func (c *calibration) itemColumns() []itemColumn {
 	distractors := statistic("Distractors", "informative: the wrong options draw examinees of different ability",
 		func(s *diagnose.ItemResult) cell { return text(string(s.Distractors)) })
 	distractors.Text = true
-	return []itemColumn{
+	return slices.Concat([]itemColumn{
 		{column{Name: "Item", Text: true}, (*entry).nameWithRole},
 		{column{Name: "Model", Text: true}, func(e *entry) cell { return text(e.Model).onlyIf(mixed) }},
 		statistic("Answers", "", func(s *diagnose.ItemResult) cell { return number(s.Answered, 0) }),
@@ -44,12 +44,7 @@ func (c *calibration) itemColumns() []itemColumn {
 		statistic("Item-rest", "the correlation with the other items", func(s *diagnose.ItemResult) cell {
 			return number(s.ItemRest, 2).markedIf(s.Has(diagnose.Weak))
 		}),
-		parameterColumn("a", "the slope"),
-		{column{Name: "b", Help: "the difficulty, or the mean of the thresholds"}, func(e *entry) cell {
-			b, _ := e.Parameter("b")
-			return estimate(e.difficulty(), b.SE, 2)
-		}},
-		parameterColumn("c", "the lower asymptote"), parameterColumn("xi", "the exponent"),
+	}, parameterColumns(), []itemColumn{
 		statistic("Infit", "1 is a perfect fit", func(s *diagnose.ItemResult) cell {
 			return number(s.Infit, 2).markedIf(s.Has(diagnose.Misfit) && (s.Infit < limits.InfitLow || s.Infit > limits.InfitHigh))
 		}),
@@ -62,14 +57,21 @@ func (c *calibration) itemColumns() []itemColumn {
 		}),
 		distractors,
 		{column{Name: "Flags", Text: true}, func(e *entry) cell { return cell{flags: e.Flags} }},
-	}
+	})
 }
 
-func parameterColumn(name, help string) itemColumn {
-	return itemColumn{column{Name: name, Help: help}, func(e *entry) cell {
-		p, has := e.Parameter(name)
-		return estimate(p.Value, p.SE, 2).onlyIf(has)
+func parameterColumns() []itemColumn {
+	given := func(name, help string) itemColumn {
+		return itemColumn{column{Name: name, Help: help}, func(e *entry) cell {
+			p, has := e.Parameter(name)
+			return estimate(p.Value, p.SE, 2).onlyIf(has)
+		}}
+	}
+	b := itemColumn{column{Name: "b", Help: "the difficulty, or the mean of the thresholds"}, func(e *entry) cell {
+		b, _ := e.Parameter("b")
+		return estimate(e.difficulty(), b.SE, 2)
 	}}
+	return []itemColumn{given("a", "the slope"), b, given("c", "the lower asymptote"), given("xi", "the exponent")}
 }
 
 func (e *entry) nameWithRole() cell {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/thetagrid/thetagrid/internal/output"
 	"github.com/thetagrid/thetagrid/pkg/adaptive"
 	"github.com/thetagrid/thetagrid/pkg/item"
 	"github.com/thetagrid/thetagrid/pkg/item/itemtest"
@@ -64,10 +65,18 @@ func adaptivePage(designs int, abilities ...float64) *Page {
 	return Adaptive(all)
 }
 
+func comparisonPage() *Page {
+	var runs []Run
+	for n, model := range []item.Model{item.ThreePL, item.PersonalGuessing, item.Nominal} {
+		runs = append(runs, Run{Name: awkward[n], Fit: &output.Fit{AIC: float64(n)}, Table: invented(8+n, model).Table})
+	}
+	return Compare(runs)
+}
+
 func everyPage() map[string]*Page {
 	pages := map[string]*Page{
 		"calibrate": Calibrate(invented(24, item.Models()...)), "calibrate two nominal items": Calibrate(invented(2, item.Nominal)),
-		"link": linkPage(24), "link by one item": linkPage(1),
+		"compare": comparisonPage(), "link": linkPage(24), "link by one item": linkPage(1),
 		"adaptive": adaptivePage(10, 2, -2, 0), "adaptive at one ability": adaptivePage(1, 0),
 		"information": informationPage(-100, -2, 0, 2, 100), "information at one ability": informationPage(100),
 	}

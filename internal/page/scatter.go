@@ -34,10 +34,7 @@ func (s *scatter) over(lines ...series) []series {
 	return lines
 }
 
-func (s *scatter) withDiagonal() []series {
-	ends := []float64{s.left, s.right}
-	return s.over(series{shape: dashed, color: grey, x: ends, y: ends})
-}
+func (s *scatter) withDiagonal() []series { return s.over(diagonal([]float64{s.left, s.right})) }
 
 func (s *scatter) withLevels(heights ...float64) []series {
 	var lines []series

@@ -36,6 +36,17 @@ func level(from, to, y float64) series {
 	return series{shape: dashed, color: grey, x: []float64{from, to}, y: []float64{y, y}}
 }
 
+// diagonal returns the dashed line y = x over the range of some values.
+func diagonal(values []float64) series {
+	ends := []float64{math.Inf(1), math.Inf(-1)}
+	for _, x := range values {
+		if drawable(x) {
+			ends[0], ends[1] = min(ends[0], x), max(ends[1], x)
+		}
+	}
+	return series{shape: dashed, color: grey, x: ends, y: ends}
+}
+
 func (s *series) point(x, y float64) { s.x, s.y = append(s.x, x), append(s.y, y) }
 
 // drawable is false for NaN, infinities, and numbers so large that no axis could be drawn.

@@ -23,7 +23,8 @@ type table struct {
 
 type column struct {
 	Name, Help string
-	Text       bool // it holds words, not numbers
+	Above      string // a lesser line over the name
+	Text       bool   // it holds words, not numbers
 }
 
 // A cell is text, with a lesser note such as a standard error.

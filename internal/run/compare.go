@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/thetagrid/thetagrid/internal/output"
+	"github.com/thetagrid/thetagrid/internal/page"
 	"github.com/thetagrid/thetagrid/internal/report"
 	"github.com/thetagrid/thetagrid/pkg/arrowio"
 	"github.com/thetagrid/thetagrid/pkg/bank"
@@ -43,12 +44,16 @@ func runCompare(ctx context.Context, r *run) error {
 	if err != nil {
 		return err
 	}
-	if err := r.openOutput(ctx, comparisonFile); err != nil {
+	if err := r.openOutput(ctx, comparisonFile, reportFile); err != nil {
 		return err
 	}
 	r.stage("comparing")
 	r.summariseComparison(runs)
 	if err := r.write(ctx, comparisonFile, func(w io.Writer) error { return writeComparison(w, runs) }); err != nil {
+		return err
+	}
+	shown := mapped(runs, func(c compared) page.Run { return page.Run{Name: c.name, Fit: c.fit, Table: c.table} })
+	if err := r.writePage(ctx, page.Compare(shown), mapped(runs, func(c compared) string { return c.folder })...); err != nil {
 		return err
 	}
 	return r.publish(ctx)
