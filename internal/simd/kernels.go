@@ -7,7 +7,7 @@ type kernels interface {
 	name() string
 	gather(block, table Table, lists Lists, span Span)
 	scatter(table, block Table, scales []float64, lists Lists, span Span)
-	peaks(block Table, tops, envelope []float64)
+	peaks(block Table, tops, envelope []float64, span Span)
 	exponentiate(block Table, tops, sums []float64, span Span)
 	log(logs, values []float64)
 	convolve(table, weights Table, from, to int)
@@ -36,9 +36,9 @@ func Scatter(table, block Table, scales []float64, lists Lists, span Span) {
 
 // Peaks sets tops to the highest value of each row, and raises envelope to each
 // row less its top.
-func Peaks(block Table, tops, envelope []float64) {
-	if block.holds(block.Whole()) {
-		chosen.peaks(block, tops[:block.Len()], envelope[:block.Stride])
+func Peaks(block Table, tops, envelope []float64, span Span) {
+	if block.holds(span) {
+		chosen.peaks(block, tops[:block.Len()], envelope[span.Low:span.High], span)
 	}
 }
 
@@ -49,6 +49,16 @@ func Exponentiate(block Table, tops, sums []float64, span Span) {
 	if block.holds(span) {
 		chosen.exponentiate(block, tops[:block.Len()], sums[:block.Len()], span)
 	}
+}
+
+// Exp is Exponentiate for one row of any length, whose top is 0.
+func Exp(values []float64) {
+	var top, sum [1]float64
+	whole := len(values) / Unit * Unit
+	if whole > 0 {
+		chosen.exponentiate(Table{Values: values, Stride: whole}, top[:], sum[:], Span{High: whole})
+	}
+	plain{}.exponentiate(Table{Values: values, Stride: len(values)}, top[:], sum[:], Span{Low: whole, High: len(values)})
 }
 
 // Log sets logs to the logarithms of values, none of which counts as less than 1e-300.

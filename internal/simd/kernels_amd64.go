@@ -11,7 +11,7 @@ func gatherAVX2(table *float64, block *float64, rows *uint16, starts *uint32, li
 func scatterAVX2(table *float64, block *float64, rows *uint16, starts *uint32, lists int, stride int, units int, scales *float64)
 
 //go:noescape
-func peaksAVX2(block *float64, tops *float64, envelope *float64, rows int, stride int)
+func peaksAVX2(block *float64, tops *float64, envelope *float64, rows int, stride int, bytes int)
 
 //go:noescape
 func exponentiateAVX2(block *float64, tops *float64, sums *float64, rows int, stride int, bytes int)
@@ -35,7 +35,7 @@ func gatherAVX512(table *float64, block *float64, rows *uint16, starts *uint32, 
 func scatterAVX512(table *float64, block *float64, rows *uint16, starts *uint32, lists int, stride int, units int, scales *float64)
 
 //go:noescape
-func peaksAVX512(block *float64, tops *float64, envelope *float64, rows int, stride int)
+func peaksAVX512(block *float64, tops *float64, envelope *float64, rows int, stride int, bytes int)
 
 //go:noescape
 func exponentiateAVX512(block *float64, tops *float64, sums *float64, rows int, stride int, bytes int)

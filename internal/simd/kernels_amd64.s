@@ -549,23 +549,24 @@ done:
 	VZEROUPPER
 	RET
 
-// func peaksAVX2(block *float64, tops *float64, envelope *float64, rows int, stride int)
+// func peaksAVX2(block *float64, tops *float64, envelope *float64, rows int, stride int, bytes int)
 // Requires: AVX, AVX2
-TEXT ·peaksAVX2(SB), NOSPLIT, $0-40
+TEXT ·peaksAVX2(SB), NOSPLIT, $0-48
 	MOVQ block+0(FP), AX
 	MOVQ tops+8(FP), CX
 	MOVQ envelope+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ stride+32(FP), SI
+	MOVQ bytes+40(FP), DI
 
 row:
 	VMOVUPD (AX), Y0
-	XORQ    DI, DI
+	XORQ    R8, R8
 
 highest:
-	VMAXPD       (AX)(DI*1), Y0, Y0
-	ADDQ         $0x20, DI
-	CMPQ         DI, SI
+	VMAXPD       (AX)(R8*1), Y0, Y0
+	ADDQ         $0x20, R8
+	CMPQ         R8, DI
 	JB           highest
 	VEXTRACTF128 $0x01, Y0, X1
 	VMAXPD       X1, X0, X0
@@ -573,15 +574,15 @@ highest:
 	VMAXPD       X1, X0, X0
 	VMOVSD       X0, (CX)
 	VBROADCASTSD X0, Y0
-	XORQ         DI, DI
+	XORQ         R8, R8
 
 envelope:
-	VMOVUPD (AX)(DI*1), Y1
+	VMOVUPD (AX)(R8*1), Y1
 	VSUBPD  Y0, Y1, Y1
-	VMAXPD  (DX)(DI*1), Y1, Y1
-	VMOVUPD Y1, (DX)(DI*1)
-	ADDQ    $0x20, DI
-	CMPQ    DI, SI
+	VMAXPD  (DX)(R8*1), Y1, Y1
+	VMOVUPD Y1, (DX)(R8*1)
+	ADDQ    $0x20, R8
+	CMPQ    R8, DI
 	JB      envelope
 	ADDQ    SI, AX
 	ADDQ    $0x08, CX
@@ -2198,23 +2199,24 @@ done:
 	VZEROUPPER
 	RET
 
-// func peaksAVX512(block *float64, tops *float64, envelope *float64, rows int, stride int)
+// func peaksAVX512(block *float64, tops *float64, envelope *float64, rows int, stride int, bytes int)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL
-TEXT ·peaksAVX512(SB), NOSPLIT, $0-40
+TEXT ·peaksAVX512(SB), NOSPLIT, $0-48
 	MOVQ block+0(FP), AX
 	MOVQ tops+8(FP), CX
 	MOVQ envelope+16(FP), DX
 	MOVQ rows+24(FP), BX
 	MOVQ stride+32(FP), SI
+	MOVQ bytes+40(FP), DI
 
 row:
 	VMOVUPD (AX), Z0
-	XORQ    DI, DI
+	XORQ    R8, R8
 
 highest:
-	VMAXPD        (AX)(DI*1), Z0, Z0
-	ADDQ          $0x40, DI
-	CMPQ          DI, SI
+	VMAXPD        (AX)(R8*1), Z0, Z0
+	ADDQ          $0x40, R8
+	CMPQ          R8, DI
 	JB            highest
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VMAXPD        Y1, Y0, Y0
@@ -2224,15 +2226,15 @@ highest:
 	VMAXPD        X1, X0, X0
 	VMOVSD        X0, (CX)
 	VBROADCASTSD  X0, Z0
-	XORQ          DI, DI
+	XORQ          R8, R8
 
 envelope:
-	VMOVUPD (AX)(DI*1), Z1
+	VMOVUPD (AX)(R8*1), Z1
 	VSUBPD  Z0, Z1, Z1
-	VMAXPD  (DX)(DI*1), Z1, Z1
-	VMOVUPD Z1, (DX)(DI*1)
-	ADDQ    $0x40, DI
-	CMPQ    DI, SI
+	VMAXPD  (DX)(R8*1), Z1, Z1
+	VMOVUPD Z1, (DX)(R8*1)
+	ADDQ    $0x40, R8
+	CMPQ    R8, DI
 	JB      envelope
 	ADDQ    SI, AX
 	ADDQ    $0x08, CX

@@ -64,9 +64,9 @@ func TestScatterMatchesPlain(t *testing.T) {
 }
 
 func TestPeaksMatchesPlain(t *testing.T) {
-	matchesPlain(t, 0, func(k kernels, random *rand.Rand, width int, _ Span) []float64 {
+	matchesPlain(t, 0, func(k kernels, random *rand.Rand, width int, span Span) []float64 {
 		tops, envelope := make([]float64, 6), randomTable(random, 2, width).Values
-		k.peaks(randomTable(random, 5, width), tops[:5], envelope[:width])
+		k.peaks(randomTable(random, 5, width), tops[:5], envelope[span.Low:span.High], span)
 		return append(tops, envelope...)
 	})
 }

@@ -40,9 +40,9 @@ func (plain) scatter(table, block Table, scales []float64, lists Lists, span Spa
 	}
 }
 
-func (plain) peaks(block Table, tops, envelope []float64) {
+func (plain) peaks(block Table, tops, envelope []float64, span Span) {
 	for n := range tops {
-		row := block.Row(n)[:len(envelope)]
+		row := block.Row(n)[span.Low:][:len(envelope)]
 		top := row[0]
 		for _, value := range row {
 			if value > top { // quicker than max, which must heed NaN

@@ -24,7 +24,7 @@ type vector struct {
 
 	gatherUnits      func(table, block *float64, rows *uint16, starts *uint32, lists, stride, units int)
 	scatterUnits     func(table, block *float64, rows *uint16, starts *uint32, lists, stride, units int, scales *float64)
-	peakRows         func(block, tops, envelope *float64, rows, stride int)
+	peakRows         func(block, tops, envelope *float64, rows, stride, bytes int)
 	exponentiateRows func(block, tops, sums *float64, rows, stride, bytes int)
 	logUnits         func(logs, values *float64, bytes int)
 	convolveRows     func(last, weights *float64, rows, terms, stride int)
@@ -48,8 +48,8 @@ func (v *vector) scatter(table, block Table, scales []float64, lists Lists, span
 	}
 }
 
-func (v *vector) peaks(block Table, tops, envelope []float64) {
-	v.peakRows(&block.Values[0], &tops[0], &envelope[0], len(tops), 8*block.Stride)
+func (v *vector) peaks(block Table, tops, envelope []float64, span Span) {
+	v.peakRows(&block.Values[span.Low], &tops[0], &envelope[0], len(tops), 8*block.Stride, 8*len(envelope))
 }
 
 func (v *vector) exponentiate(block Table, tops, sums []float64, span Span) {

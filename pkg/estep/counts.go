@@ -45,7 +45,7 @@ func (t *Tables) CountAndWalk(patterns *Patterns, visit func(*Batch)) Counts {
 	w.keyCounts.Reshape(patterns.keys.Len(), t.logs.Stride)
 	clear(w.keyCounts.Values)
 	scales, logs, logLikelihood := make([]float64, batchSize), make([]float64, batchSize), 0.0
-	patterns.sum(w, t.logs, t.posteriors(func(b *Batch) {
+	t.walk(w, patterns, func(b *Batch, lists simd.Lists) {
 		simd.Log(logs, b.sums[:b.Count])
 		subtotal := 0.0
 		for n, mass := range patterns.mass[b.First:][:b.Count] {
@@ -53,9 +53,9 @@ func (t *Tables) CountAndWalk(patterns *Patterns, visit func(*Batch)) Counts {
 			subtotal += mass * (b.tops[n] + logs[n])
 		}
 		logLikelihood += subtotal
-		simd.Scatter(w.keyCounts, b.values, scales, patterns.rows.Slice(b.First, b.First+b.Count), b.span())
+		simd.Scatter(w.keyCounts, b.values, scales, lists, b.span())
 		visit(b)
-	}))
+	})
 
 	w.cellCounts.Reshape(t.layout.Cells(), t.logs.Stride)
 	clear(w.cellCounts.Values)

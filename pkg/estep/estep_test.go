@@ -47,6 +47,9 @@ func draw(random *rand.Rand, items []item.Item, examinees int, shown design) [][
 // literal transcribes eq. 11–12 of Christov and Tsvetkov, for any categories.
 func literal(request estep.Request, shard *answer.Shard, rows [][]int) (cells []float64, logLikelihood float64) {
 	g, layout := request.Grid, request.Layout()
+	if g.Guessing == nil {
+		g = g.WithGuessing(grid.ChanceGuessing(2), 1)
+	}
 	p := make([][][]float64, g.Size())
 	for n := range p {
 		for _, it := range request.Items {
@@ -90,6 +93,9 @@ func TestCountsMatchTheLiteralEquations(t *testing.T) {
 					Populations: []grid.Normal{grid.Standard, {Mean: 0.5, SD: 1.3}, {Mean: -1, SD: 0.7}},
 					Grid:        grid.Hermite(grid.Standard, 2+random.IntN(20)).WithGuessing(grid.Guessing{Mean: 0.2, Concentration: 20, Slope: -0.3}, 1+random.IntN(5)),
 					Mass:        1e5,
+				}
+				if seed%3 == 2 { // one peak on an even grid, where not every node is evaluated
+					request.Grid = grid.Even(-7, 7, 90)
 				}
 				rows := draw(random, request.Items, []int{1, 37, 700, 4000}[seed%4], shown)
 				shard := answer.FromRows(rows)

@@ -1,6 +1,8 @@
 package estep
 
 import (
+	"slices"
+
 	"github.com/thetagrid/thetagrid/internal/simd"
 	"github.com/thetagrid/thetagrid/pkg/grid"
 	"github.com/thetagrid/thetagrid/pkg/item"
@@ -23,6 +25,7 @@ type Tables struct {
 	request Request
 	layout  Layout
 	logs    simd.Table
+	onePeak bool // every log is concave in θ, and so is every log posterior
 }
 
 // never is the log-prior of the padding after the last node.
@@ -46,12 +49,15 @@ func NewTables(request Request) *Tables {
 			}
 		}
 	}
+	t.onePeak = g.Levels == 1 && !slices.ContainsFunc(g.LogWidths, func(log float64) bool { return log != 0 })
 	var room item.Room
 	for i, it := range request.Items {
 		curves := room.Curves(it, g.Nodes)
 		for x, p := range curves.P {
 			row := t.logs.Row(layout.Cell(i, x))[:g.Size()]
 			simd.Log(row, p)
+			// Where a probability underflows, its log is no longer concave.
+			t.onePeak = t.onePeak && !it.Model.Traits().Multimodal && min(p[0], p[len(p)-1]) > 1e-120
 			repeatOverLevels(row, g.Levels/curves.Levels())
 		}
 	}

@@ -27,7 +27,7 @@ func (s Sums) Len() int { return len(s.values) }
 func (s Sums) Add(offset int, terms ...float64) {
 	perUnit, totals := 1/s.unit, s.values[offset:][:len(terms)]
 	for n, term := range terms {
-		totals[n] += int64(math.RoundToEven(term * perUnit))
+		totals[n] += int64(term*perUnit + math.Copysign(0.5, term))
 	}
 }
 

@@ -52,13 +52,21 @@ func (t Test) guessingAnswers(theta float64) float64 {
 	return t.sumOfLargest(worth)
 }
 
-// sumOfLargest sums as many values as one examinee has answers. It reorders them.
+// sumOfLargest sums as many values as one examinee has answers. It spoils them.
 func (t Test) sumOfLargest(values []float64) float64 {
-	if t.MostAnswers > 0 && t.MostAnswers < len(values) {
-		slices.Sort(values)
-		values = values[len(values)-t.MostAnswers:]
+	if t.MostAnswers == 0 || t.MostAnswers >= len(values) {
+		return floats.Sum(values)
 	}
-	return floats.Sum(values)
+	largest := values[:t.MostAnswers]
+	slices.Sort(largest)
+	for _, value := range values[t.MostAnswers:] {
+		if value > largest[0] {
+			at, _ := slices.BinarySearch(largest, value)
+			copy(largest, largest[1:at])
+			largest[at-1] = value
+		}
+	}
+	return floats.Sum(largest)
 }
 
 // steepest returns the largest slope, in logits.

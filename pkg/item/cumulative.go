@@ -10,23 +10,14 @@ type cumulative struct {
 func (m cumulative) Traits() Traits { return m.traits }
 
 func (m cumulative) curves(coefficients []float64, out *Curves) {
-	slope, intercepts := coefficients[0], coefficients[1:]
-	for k, theta := range out.nodes.Abilities {
-		upper := certain
-		for x := range out.P {
-			lower := impossible
-			if x < len(intercepts) {
-				lower = stepAt(m.link, slope*theta+intercepts[x])
-			}
-			p := upper.less(lower)
-			out.P[x][k] = p
-			if x > 0 {
-				out.Scores[x][x][k] = upper.density / (p + tiny)
-			}
-			if x < len(intercepts) {
-				out.Scores[x][x+1][k] = -lower.density / (p + tiny)
-			}
-			upper = lower
+	steps := out.stepsOf(m.link, coefficients[0], coefficients[1:])
+	for x, p := range out.P {
+		between(p, steps, x)
+		if x > 0 {
+			quotient(out.Scores[x][x], 1, steps[x-1].density, p)
+		}
+		if x < len(steps) {
+			quotient(out.Scores[x][x+1], -1, steps[x].density, p)
 		}
 	}
 }
@@ -45,23 +36,32 @@ func (m cumulative) start(coefficients, shares []float64, _ float64) {
 	}
 }
 
-// A step is the chance of reaching a category, its complement and its density.
-type step struct{ reached, missed, density float64 }
-
-var certain, impossible = step{reached: 1}, step{missed: 1}
-
-func stepAt(f link, z float64) (s step) {
-	s.reached, s.missed, s.density = f.at(z)
-	return s
+// between sets p to F(z_x) − F(z_{x+1}), from the tail in which the subtraction
+// loses nothing.
+func between(p []float64, steps []step, x int) {
+	switch x {
+	case 0:
+		copy(p, steps[0].missed)
+	case len(steps):
+		copy(p, steps[x-1].reached)
+	default:
+		upper, lower := steps[x-1], steps[x]
+		for k, reached := range lower.reached {
+			if reached > 0.5 {
+				p[k] = lower.missed[k] - upper.missed[k]
+			} else {
+				p[k] = upper.reached[k] - reached
+			}
+		}
+	}
 }
 
-// less returns the chance of reaching this step and not the next, from the tail
-// in which the subtraction loses nothing.
-func (s step) less(next step) float64 {
-	if next.reached > 0.5 {
-		return next.missed - s.missed
+// quotient sets scores to factor·density/p.
+func quotient(scores []float64, factor float64, density, p []float64) {
+	scores, density = scores[:len(p)], density[:len(p)]
+	for k := range p {
+		scores[k] = factor * density[k] / (p[k] + tiny)
 	}
-	return s.reached - next.reached
 }
 
 // cumulativeJet is the jet of F(z_x) − F(z_{x+1}).

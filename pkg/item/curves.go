@@ -1,6 +1,11 @@
 package item
 
-import "slices"
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
 
 // Nodes are the points at which curves are wanted: each ability, with as many
 // guessing levels as Guessing has per ability.
@@ -17,6 +22,7 @@ type Curves struct {
 
 	nodes  Nodes
 	levels int
+	steps  []step
 }
 
 // NewCurves returns room for the curves of items with this model and number of
@@ -38,6 +44,19 @@ func (it Item) NewCurves(nodes Nodes) *Curves {
 	return c
 }
 
+// stepsOf returns F at slope·θ plus each intercept, in memory that the curves keep.
+func (c *Curves) stepsOf(f link, slope float64, intercepts []float64) []step {
+	if n := len(c.nodes.Abilities); c.steps == nil {
+		for values := range slices.Chunk(make([]float64, 3*n*len(intercepts)), 3*n) {
+			c.steps = append(c.steps, step{values[:n], values[n : 2*n], values[2*n:]})
+		}
+	}
+	for v, intercept := range intercepts {
+		f.along(c.steps[v], slope, intercept, c.nodes.Abilities)
+	}
+	return c.steps
+}
+
 // Levels returns the number of nodes per ability.
 func (c *Curves) Levels() int { return c.levels }
 
@@ -51,9 +70,7 @@ func (it Item) Curves(out *Curves) {
 			intercepts := scores[slopes+s:][:steps/slopes]
 			copy(slope, intercepts[0])
 			for _, intercept := range intercepts[1:] {
-				for n, score := range intercept {
-					slope[n] += score
-				}
+				floats.Add(slope, intercept)
 			}
 			out.timesAbility(slope)
 		}
@@ -76,11 +93,10 @@ func (c *Curves) timesAbility(row []float64) {
 
 // Probabilities returns the chance of each category at one point.
 func (it Item) Probabilities(theta, guessing float64) []float64 {
-	curves := it.NewCurves(Nodes{Abilities: []float64{theta}, Guessing: []float64{guessing}})
-	it.Model.curves(it.Coefficients, curves)
-	probabilities := make([]float64, it.Categories)
-	for x, row := range curves.P {
-		probabilities[x] = row[0]
+	jets, probabilities := make([]Jet, it.Categories), make([]float64, it.Categories)
+	it.LogCurves(theta, guessing, jets)
+	for x, jet := range jets {
+		probabilities[x] = math.Exp(jet.Log)
 	}
 	return probabilities
 }

@@ -6,7 +6,10 @@ import (
 	"math"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"testing"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/thetagrid/thetagrid/pkg/item"
 	"github.com/thetagrid/thetagrid/pkg/item/itemtest"
@@ -44,13 +47,13 @@ func jets(it item.Item, theta float64) []item.Jet {
 
 func TestCurvesAndJetsAgreeAndSumToOne(t *testing.T) {
 	forEveryModel(t, func(t *testing.T, it item.Item) {
-		for theta := -9.0; theta <= 9; theta += 0.75 {
-			total := 0.0
-			for x, p := range it.Probabilities(theta, 0.2) {
-				near(t, "log P", jets(it, theta)[x].Log, math.Log(p), 1e-11)
-				total += p
+		abilities := floats.Span(make([]float64, 27), -9, 9)
+		curves := new(item.Room).Curves(it, item.Nodes{Abilities: abilities, Guessing: slices.Repeat([]float64{0.2}, 27)})
+		for k, theta := range abilities {
+			for x, p := range curves.P {
+				near(t, "log P", jets(it, theta)[x].Log, math.Log(p[k]), 1e-11)
 			}
-			near(t, "sum of P", total, 1, 1e-14)
+			near(t, "sum of P", floats.Sum(it.Probabilities(theta, 0.2)), 1, 1e-14)
 		}
 	})
 }

@@ -1,14 +1,19 @@
 package item
 
-import "math"
+import (
+	"math"
+
+	"github.com/thetagrid/thetagrid/internal/simd"
+)
 
 // normalLogits is the D at which the logistic curve is nearest to the normal one.
 const normalLogits = 1.702
 
 // A link is a symmetric distribution function F.
 type link interface {
-	// at returns F(z) and 1 − F(z), each accurate in its own tail, and F′(z).
-	at(z float64) (below, above, density float64)
+	// along fills a step with F(z) and 1 − F(z), each accurate in its own tail, and
+	// F′(z), where z = slope·θ + intercept.
+	along(out step, slope, intercept float64, abilities []float64)
 	// jet returns log F(z) and its derivatives in z.
 	jet(z float64) Jet
 	// start returns a usual slope, and the intercept at which F averages to
@@ -16,16 +21,34 @@ type link interface {
 	start(share float64) (slope, intercept float64)
 }
 
+// A step is, at each ability, the chance of reaching a category, its complement
+// and its density.
+type step struct{ reached, missed, density []float64 }
+
 type logistic struct{}
 
 func (logistic) at(z float64) (below, above, density float64) {
-	odds := math.Exp(-math.Abs(z))
-	large := 1 / (1 + odds)
-	small := odds * large
+	return logisticFromOdds(z, math.Exp(-math.Abs(z)))
+}
+
+func logisticFromOdds(z, lesserOdds float64) (below, above, density float64) {
+	large := 1 / (1 + lesserOdds)
+	small := lesserOdds * large
 	if z < 0 {
 		return small, large, small * large
 	}
 	return large, small, small * large
+}
+
+func (logistic) along(out step, slope, intercept float64, abilities []float64) {
+	reached, missed, density := out.reached[:len(abilities)], out.missed[:len(abilities)], out.density[:len(abilities)]
+	for k, theta := range abilities {
+		density[k] = -math.Abs(slope*theta + intercept)
+	}
+	simd.Exp(density)
+	for k, theta := range abilities {
+		reached[k], missed[k], density[k] = logisticFromOdds(slope*theta+intercept, density[k])
+	}
 }
 
 func (l logistic) jet(z float64) Jet {
@@ -53,6 +76,12 @@ func (normal) at(z float64) (below, above, density float64) {
 		return small, 1 - small, density
 	}
 	return 1 - small, small, density
+}
+
+func (n normal) along(out step, slope, intercept float64, abilities []float64) {
+	for k, theta := range abilities {
+		out.reached[k], out.missed[k], out.density[k] = n.at(slope*theta + intercept)
+	}
 }
 
 func (n normal) jet(z float64) Jet {

@@ -11,10 +11,10 @@ func (personalGuessing) Traits() Traits {
 func (personalGuessing) curves(coefficients []float64, out *Curves) {
 	wrong, right := out.P[0], out.P[1]
 	wrongScore, rightScore := out.Scores[0][1], out.Scores[1][1]
-	for k, theta := range out.nodes.Abilities {
-		knows, lacks, _ := logistic{}.at(coefficients[0]*theta + coefficients[1])
+	knowledge := out.stepsOf(logistic{}, coefficients[0], coefficients[1:2])[0]
+	for k, knows := range knowledge.reached {
 		for n := k * out.levels; n < (k+1)*out.levels; n++ {
-			wrong[n], right[n], rightScore[n] = guessed(knows, lacks, out.nodes.Guessing[n])
+			wrong[n], right[n], rightScore[n] = guessed(knows, knowledge.missed[k], out.nodes.Guessing[n])
 			wrongScore[n] = -knows
 		}
 	}

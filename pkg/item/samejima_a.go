@@ -1,5 +1,7 @@
 package item
 
+import "gonum.org/v1/gonum/floats"
+
 // samejimaA is Model A, Figure 4 of Samejima (1998): the options of a
 // multiple-choice item are graded, the key last, and those who find none
 // plausible pick one at random. Option x of m has
@@ -11,25 +13,20 @@ func (samejimaA) Traits() Traits {
 }
 
 func (samejimaA) curves(coefficients []float64, out *Curves) {
-	slope, intercepts := coefficients[0], coefficients[1:]
-	options := float64(len(intercepts))
-	for k, theta := range out.nodes.Abilities {
-		first := stepAt(normal{}, slope*theta+intercepts[0])
-		upper := first
-		for x, scores := range out.Scores {
-			lower := impossible
-			if x+1 < len(intercepts) {
-				lower = stepAt(normal{}, slope*theta+intercepts[x+1])
-			}
-			p := upper.less(lower) + first.missed/options
-			out.P[x][k] = p
-			scores[1+x][k] = 0
-			scores[1][k] = -first.density / options / (p + tiny)
-			scores[1+x][k] += upper.density / (p + tiny)
-			if x+1 < len(intercepts) {
-				scores[2+x][k] = -lower.density / (p + tiny)
-			}
-			upper = lower
+	steps := out.stepsOf(normal{}, coefficients[0], coefficients[1:])
+	chance := 1 / float64(len(steps))
+	for x, p := range out.P {
+		scores := out.Scores[x]
+		between(p, steps, x+1)
+		floats.AddScaled(p, chance, steps[0].missed)
+		if x == 0 {
+			quotient(scores[1], 1-chance, steps[0].density, p)
+		} else {
+			quotient(scores[1], -chance, steps[0].density, p)
+			quotient(scores[1+x], 1, steps[x].density, p)
+		}
+		if x+1 < len(steps) {
+			quotient(scores[2+x], -1, steps[x+1].density, p)
 		}
 	}
 }

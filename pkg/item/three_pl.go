@@ -19,9 +19,9 @@ func (threePL) Traits() Traits {
 
 func (threePL) curves(coefficients []float64, out *Curves) {
 	c := expit(coefficients[2])
-	for k, theta := range out.nodes.Abilities {
-		knows, lacks, _ := logistic{}.at(coefficients[0]*theta + coefficients[1])
-		wrong, right, rightScore := guessed(knows, lacks, c)
+	knowledge := out.stepsOf(logistic{}, coefficients[0], coefficients[1:2])[0]
+	for k, knows := range knowledge.reached {
+		wrong, right, rightScore := guessed(knows, knowledge.missed[k], c)
 		out.P[0][k], out.Scores[0][1][k], out.Scores[0][2][k] = wrong, -knows, -c
 		out.P[1][k], out.Scores[1][1][k], out.Scores[1][2][k] = right, rightScore, c*wrong/(right+tiny)
 	}

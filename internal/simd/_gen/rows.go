@@ -99,16 +99,17 @@ func (s isa) scatter() {
 }
 
 func (s isa) peaks() {
-	s.function("peaks", "func(block, tops, envelope *float64, rows, stride int)")
+	s.function("peaks", "func(block, tops, envelope *float64, rows, stride, bytes int)")
 	block, tops, envelope, rows, stride := integer("block"), integer("tops"), integer("envelope"), integer("rows"), integer("stride")
+	bytes := integer("bytes")
 	repeat("row", rows, func() {
 		top := s.vector()
 		VMOVUPD(Mem{Base: block}, top)
-		s.alongRow("highest", block, stride, func(at Mem) { VMAXPD(at, top, top) })
+		s.alongRow("highest", block, bytes, func(at Mem) { VMAXPD(at, top, top) })
 		highest := s.reduce(top, VMAXPD)
 		VMOVSD(highest, Mem{Base: tops})
 		VBROADCASTSD(highest, top)
-		s.alongRow("envelope", block, stride, func(at Mem) {
+		s.alongRow("envelope", block, bytes, func(at Mem) {
 			value, bound := s.vector(), Mem{Base: envelope, Index: at.Index, Scale: 1}
 			VMOVUPD(at, value)
 			VSUBPD(top, value, value)
