@@ -1,5 +1,10 @@
 package limits
 
+import (
+	"runtime"
+	"runtime/debug"
+)
+
 // headroom is never touched, so it costs no memory. The collector counts it as
 // live, and so lets a short run allocate that much more between collections.
 var headroom []byte
@@ -8,6 +13,8 @@ var headroom []byte
 // would otherwise spend a fifth of that on page faults and early collections.
 // Call it first in main.
 func PrepareHeap() {
-	headroom = make([]byte, 24<<20)
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	headroom = make([]byte, 32<<20)
 	adviseHugePages(128 << 20)
+	runtime.GC() // frees the advised pages for use, and counts the headroom
 }

@@ -31,7 +31,7 @@ func (t *Table) Write(w io.Writer) error {
 		})
 	}
 	out.number("answered", func(r *Row) float64 {
-		if len(r.Flags) > 0 { // a run has seen the row, so 0 is a count
+		if len(r.Flags) > 0 && len(r.Parameters) == 0 { // a run has seen the row, so 0 is a count
 			return r.Answered
 		}
 		return ifKnown(r.Answered)
