@@ -14,7 +14,7 @@ var headroom []byte
 // Call it first in main.
 func PrepareHeap() {
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
-	headroom = make([]byte, 32<<20)
+	headroom = make([]byte, 48<<20)
 	adviseHugePages(128 << 20)
 	runtime.GC() // frees the advised pages for use, and counts the headroom
 }
