@@ -36,7 +36,7 @@ func BenchmarkScore(b *testing.B) {
 		{"3pl", simulate.Design{Items: spread(1, 60, item.ThreePL)}},
 		{"graded", simulate.Design{Items: spread(1, 30, item.Graded)}},
 		{"guessing", simulate.Design{Items: spread(1, 60, item.PersonalGuessing), Guessing: grid.ChanceGuessing(5)}},
-		{"scattered", simulate.Design{Items: spread(1, 1000, item.TwoPL), Missing: 0.97}},
+		{"scattered", simulate.Design{Items: spread(1, 600, item.TwoPL), Missing: 0.95}},
 	} {
 		for _, estimator := range everyEstimator {
 			b.Run(c.name+"/"+string(estimator), func(b *testing.B) {
