@@ -81,7 +81,7 @@ func (b bracket) root(f func(float64) float64) float64 {
 			return next.theta
 		}
 		// The secant through two close points says how far the root still is.
-		if left := next.value * move / (near.value - next.value); math.Abs(left) < 2*tolerance && math.Abs(move) < width/100 {
+		if left := next.value * move / (near.value - next.value); math.Abs(left) < 1e-6*width && math.Abs(left*move) < tolerance*width {
 			return next.theta + left
 		}
 		if (next.value > 0) != (near.value > 0) {
