@@ -27,8 +27,8 @@ type itemPool struct {
 
 func (r *run) planTrials(ctx context.Context) ([]*trial, error) {
 	settings := r.job.Adaptive
-	if len(settings.Designs) == 0 || len(settings.Abilities) == 0 {
-		return nil, problem.New("there is nothing to try", "list at least one of adaptive.designs, and of adaptive.abilities")
+	if r.job.Items == "" || len(settings.Designs) == 0 || len(settings.Abilities) == 0 {
+		return nil, problem.New("there is nothing to try", "set items to a pool, and list some adaptive.designs and adaptive.abilities")
 	}
 	groups, err := r.readGroups(ctx)
 	if err != nil {

@@ -64,11 +64,12 @@ func (r *run) describePriors(test calibrated, groups *bank.Groups) error {
 	if err != nil {
 		return err
 	}
-	if settings.Prior == "group" && r.job.Data.Group != "" {
+	switch {
+	case settings.Prior == "group" && r.job.Data.Group != "":
 		r.summary.Fact("Prior", "each examinee's group, %s", groupsSource(groups))
-	} else if groups.File == "" {
+	case groups.File == "":
 		r.summary.Fact("Prior", "N(0, 1), %s", groupsSource(groups))
-	} else {
+	default:
 		r.summary.Fact("Prior", "mean %s, sd %.3f, %s", report.Number(pooled.Mean, 3), pooled.SD, groupsSource(groups))
 	}
 	guessing, err := r.guessingFor(test.items, groups)

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/diff/fd"
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/thetagrid/thetagrid/pkg/grid"
 	"github.com/thetagrid/thetagrid/pkg/item"
@@ -75,7 +76,7 @@ func TestConversionMatchesEnumeration(t *testing.T) {
 				enumerate(form[1:], raw+x, chance*p)
 			}
 		}
-		enumerate(form, 0, math.Exp(-math.Pow((theta-prior.Mean)/prior.SD, 2)/2))
+		enumerate(form, 0, distuv.Normal{Mu: prior.Mean, Sigma: prior.SD}.Prob(theta))
 	}
 	for raw, sum := range sums {
 		mean := sum[1] / sum[0]

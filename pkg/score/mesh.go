@@ -41,7 +41,7 @@ func newMesh(items []item.Item) []float64 {
 	}
 	for ; ; width *= 2 {
 		mesh := []float64{from}
-		for theta := from; theta < to && len(mesh) <= maxMeshNodes; {
+		for theta := from; (theta < to || len(mesh) < 2) && len(mesh) <= maxMeshNodes; {
 			theta += width * math.Sqrt(nearestPole(steps, theta))
 			mesh = append(mesh, theta)
 		}

@@ -177,3 +177,31 @@ func TestLongTestsWithPersonalGuessing(t *testing.T) {
 		}
 	}
 }
+
+// Any table that can be read must give an EAP, a MAP and draws, however absurd it is.
+func TestAbsurdParametersGiveScores(t *testing.T) {
+	for seed := range uint64(*randomTests) {
+		random := rand.New(rand.NewPCG(seed, 9))
+		size := func(powers float64) float64 { return math.Pow(10, powers*(2*random.Float64()-1)) }
+		items := spread(seed, 1+random.IntN(4), item.Models()[seed%12], item.Models()[1+random.IntN(11)])
+		for i, it := range items {
+			items[i] = it.Rescaled(size(float64(seed%5*2)), size(float64(seed%7*3))*random.NormFloat64())
+		}
+		scorer := score.New(score.Request{
+			Items: items, Prior: grid.Normal{Mean: size(2), SD: size(2)}, Guessing: grid.ChanceGuessing(4), Estimators: everyEstimator, PlausibleValues: 2,
+		})
+		rows := make([][]int, 6)
+		for j := range rows {
+			for _, it := range items {
+				rows[j] = append(rows[j], random.IntN(it.Categories))
+			}
+		}
+		got := byName(scorer.Score(answer.FromRows(rows), numbered).Columns)
+		for _, name := range []string{"eap", "eap_se", "map", "pv1"} {
+			if slices.ContainsFunc(got[name], func(value float64) bool { return !(math.Abs(value) < math.Inf(1)) }) {
+				t.Errorf("seed %d: %s = %v", seed, name, got[name])
+			}
+		}
+		scorer.Conversion([]int{0}, 0)
+	}
+}
