@@ -33,6 +33,9 @@ func runCheck(ctx context.Context, r *run) error {
 	if err := c.prepare(ctx); err != nil {
 		return err
 	}
+	if err := c.design.Check(); err != nil {
+		return err
+	}
 	c.summary.Verdict = "The job and its data are ready to calibrate."
 	c.describeData()
 	c.describePlan()
@@ -115,7 +118,7 @@ func (c *calibration) describeGroups(ctx context.Context) error {
 		rows = append(rows, []string{group.Name, report.Number(group.Examinees, 0), percent(group.Mass, c.book.Mass),
 			fmt.Sprint(reaches[g].Items), fmt.Sprint(reaches[g].Shared), fmt.Sprint(reaches[g].Anchors)})
 	}
-	c.summary.Table([]string{"group", "examinees", "weight", "items", "shared", "anchors"}, rows)
+	c.summary.FullTable([]string{"group", "examinees", "weight", "items", "shared", "anchors"}, rows)
 	return nil
 }
 
@@ -136,7 +139,7 @@ func (c *calibration) listItems() {
 		rows = append(rows, []string{it.Name, it.Model, scoring(it), report.Names(seen), report.Number(it.Answered, 0),
 			percent(omitted(it), it.Answered), percent(c.book.Examinees-it.Answered, c.book.Examinees), strings.Join(notes, ", ")})
 	}
-	c.summary.Table([]string{"item", "model", "scoring", "found", "answered", "omitted", "missing", "flags"}, rows)
+	c.summary.FullTable([]string{"item", "model", "scoring", "found", "answered", "omitted", "missing", "flags"}, rows)
 }
 
 // scoring says how an item's answers become categories.

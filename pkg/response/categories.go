@@ -27,13 +27,13 @@ func (e *editor) categorise(it *Item, model item.Traits, typicalTop int) bool {
 	case row.Codes != nil:
 		return e.byCodes(it, model)
 	case model.StepPerCategory:
-		e.refuse(it, it.Options[0], "a "+it.Model+" item needs the order of its options", "give them under codes in the items table, with the key last")
+		e.refuse(it, earliest(it.Options), "a "+it.Model+" item needs the order of its options", "give them under codes in the items table, with the key last")
 	case row.Key != nil && !slices.ContainsFunc(row.Parameters, beyondTwoCategories):
 		return e.byKey(it)
 	case !model.Polytomous:
 		return e.byZeroAndOne(it)
 	case slices.ContainsFunc(row.Parameters, func(p bank.Parameter) bool { return p.Name != "a" }):
-		e.refuse(it, it.Options[0], "the items table gives the item parameters, but not the answers that its categories stand for",
+		e.refuse(it, earliest(it.Options), "the items table gives the item parameters, but not the answers that its categories stand for",
 			"state them under codes, from the lowest to the highest, as in 1|2|3|4")
 	default:
 		return e.byIntegers(it, typicalTop)
@@ -69,8 +69,7 @@ func (e *editor) refuseStrays(it *Item, options []Option, rule, declare string) 
 		count += o.Count
 	}
 	if len(options) > few || 2*count > it.Answered {
-		first := slices.MinFunc(options, func(a, b Option) int { return a.first.compare(b.first) })
-		e.refuse(it, first, fmt.Sprintf("found %s, but %s", list(shown(options)), rule), declare+", or "+declareMissing+"; "+e.plan.notAnItem())
+		e.refuse(it, earliest(options), fmt.Sprintf("found %s, but %s", list(shown(options)), rule), declare+", or "+declareMissing+"; "+e.plan.notAnItem())
 		return false
 	}
 	for _, o := range options {
@@ -124,7 +123,7 @@ func (e *editor) byCodes(it *Item, model item.Traits) bool {
 	codes, answers := it.Row.Codes, it.answers()
 	it.Codes, it.Categories = codes, len(codes)
 	if !model.Polytomous && len(codes) != 2 {
-		e.refuse(it, it.Options[0], fmt.Sprintf("the item's codes are %s, but a %s item has two categories", bank.FormatCodes(codes), it.Model),
+		e.refuse(it, earliest(it.Options), fmt.Sprintf("the item's codes are %s, but a %s item has two categories", bank.FormatCodes(codes), it.Model),
 			"give it a key or a polytomous model, or join codes as in 0|1+2")
 		return false
 	}
@@ -178,7 +177,7 @@ func (e *editor) byIntegers(it *Item, typicalTop int) bool {
 			return false
 		}
 		if to-from >= usual.MostCategories || from > max(typicalTop, usual.HighestStart) {
-			e.refuse(it, answers[0], fmt.Sprintf("the values run from %d to %d, which does not look like an item's scores", from, to),
+			e.refuse(it, earliest(answers), fmt.Sprintf("the values run from %d to %d, which does not look like an item's scores", from, to),
 				e.plan.notAnItem()+"; else "+declare)
 			return false
 		}

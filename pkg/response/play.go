@@ -28,7 +28,7 @@ func (e *editor) judge(it *Item, typicalTop int) {
 		e.problems.Add(e.plan.tooManyOptions(it.Options[0].first.File, it.Name, it.Options[0].Code))
 		return
 	case e.purpose.Score && it.Row.Name == "":
-		e.refuse(it, it.Options[0], "the items table has no such item", "add its row, with parameters or with use set to drop; "+e.plan.notAnItem())
+		e.refuse(it, earliest(it.Options), "the items table has no such item", "add its row, with parameters or with use set to drop; "+e.plan.notAnItem())
 		return
 	case e.purpose.Score && (!calibrated || it.Row.Use != bank.Score):
 		return
@@ -100,6 +100,11 @@ func (it *Item) collapse() {
 	}
 	it.Codes, it.Categories = codes, len(codes)
 	it.count()
+}
+
+// earliest returns the option that the data have first.
+func earliest(options []Option) Option {
+	return slices.MinFunc(options, func(a, b Option) int { return a.first.compare(b.first) })
 }
 
 func (e *editor) refuse(it *Item, o Option, cause, remedy string) {

@@ -25,7 +25,7 @@ func (e *editor) checkColumnNames() {
 		switch {
 		case it.Row.Name != "" || len(it.Options) == 0:
 		case usual.NeverItem(it.Name):
-			e.refuse(it, it.Options[0], fmt.Sprintf("by its name and its values (%s) this is no item", list(shown(it.Options))),
+			e.refuse(it, earliest(it.Options), fmt.Sprintf("by its name and its values (%s) this is no item", list(shown(it.Options))),
 				e.plan.notAnItem()+"; else list it in the items table")
 			it.Options = nil // one problem is enough
 		case usual.SeldomItem(it.Name):
@@ -47,7 +47,7 @@ func (e *editor) checkItemNames() {
 	}
 	if twins := lookAlikes(unlisted); twins != nil {
 		it := &e.Items[slices.IndexFunc(e.Items, func(it Item) bool { return it.Name == twins[1] })]
-		e.problems.Add(e.plan.at(it.Options[0].first, problem.Problem{Column: e.plan.Layout.Item, Value: it.Name,
+		e.problems.Add(e.plan.at(earliest(it.Options).first, problem.Problem{Column: e.plan.Layout.Item, Value: it.Name,
 			Cause:  fmt.Sprintf("found both %s, which may be one item or two", list(quoted(twins))),
 			Remedy: "spell one item in one way, or give two items a row each in the items table"}))
 	}

@@ -20,10 +20,15 @@ func Fold(text string) string {
 }
 
 // Canonical returns the one spelling under which an answer is compared: folded,
-// with a decimal point for a decimal comma, and without a whole number's empty
-// fraction (1.0). Other zeros count: 07 is not 7, and 1,000 is not 1.
+// with a decimal point for a decimal comma, and with whole numbers written
+// plainly (1 for 1.0 and 1.0e+00). Other zeros count: 07 is not 7, and 1,000 is not 1.
 func Canonical(text string) string {
 	text = Fold(text)
+	if strings.Contains(text, "e+") {
+		if x, err := strconv.ParseFloat(text, 64); err == nil && x == float64(int32(x)) {
+			return strconv.Itoa(int(x))
+		}
+	}
 	at := strings.IndexAny(text, ".,")
 	if at < 0 {
 		return text
