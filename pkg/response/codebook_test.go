@@ -109,7 +109,7 @@ func TestWarnings(t *testing.T) {
 		"everyone omitted p":                {data: "p,q\n" + strings.Repeat("8,1\n", 20), items: lines("item,a,b p,1,0 q,1,0"), layout: layout{Omitted: []string{"8"}}, purpose: response.Purpose{Score: true}},
 		`"NA", which is taken as the name`:  {data: lines("p,g 0,NA 1,ZA"), layout: layout{Group: "g"}},
 		`column "school" is taken as an it`: {data: lines("p,school 0,1 1,0")},
-		`data.ignore names "shool"`:         {data: lines("p 0 1"), layout: layout{Ignore: []string{"shool"}}},
+		`data.ignore names "q12"`:           {data: lines("q11 0 1"), layout: layout{Ignore: []string{"q12"}}},
 	} {
 		if got := j.read(t).Warnings; len(got) != 1 || !strings.Contains(got[0], want) {
 			t.Errorf("got %q, want one with %q", got, want)
@@ -129,7 +129,10 @@ func TestDesigns(t *testing.T) {
 		{"joined by someone who does not count", job{data: lines(apart + " 1,,1,,north,0"), layout: groups}, "2 sets"},
 		{"joined by a constant item", job{data: lines("p,q,c 0,,1 1,,1 ,0,1 ,1,1")}, "2 sets"},
 		{"anchors on one side", job{data: lines(apart), items: anchors("p"), layout: pooled}, `("p" and "q", with the anchors)`},
-		{"a group without answers", job{data: lines("p,g 0,x 1,x ,y"), layout: layout{Group: "g"}}, `nobody in group "y"`},
+		{"a group without answers", job{data: lines("p,g 0,x 1,x ,y"), layout: layout{Group: "g"}}, `nobody who counts in group "y"`},
+		{"a group without weight", job{data: lines("p,g,w 0,x,1 1,x,1 1,y,0"), layout: groups}, `nobody who counts in group "y"`},
+		{"half an anchor", job{data: lines("p,q 0,0 1,1"), items: lines("item,model,a,b p,3pl,1,0 q,2pl,1,0"), purpose: response.Purpose{FixGiven: true}},
+			`/items.csv, row 2: … item "p" has only some`},
 		{"anchors nobody answered", job{data: lines("p 0 1"), items: anchors("old")}, `nobody answered any of the anchors … "old"`},
 		{"nothing to estimate", job{data: lines("p,q 1,0 1,1"), purpose: response.Purpose{MinAnswers: 20}}, "2 have fewer than 20"},
 	})

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
+
 	"github.com/thetagrid/thetagrid/pkg/answer"
 	"github.com/thetagrid/thetagrid/pkg/arrowio"
 	"github.com/thetagrid/thetagrid/pkg/problem"
@@ -30,9 +32,14 @@ func (p *Plan) matchColumns() error {
 		return err
 	}
 	for _, name := range p.Layout.Ignore {
-		if !m.ignored[name] {
-			p.warn("data.ignore names %q, which is no column of the data", name)
+		if m.ignored[name] {
+			continue
 		}
+		if at := slices.IndexFunc(p.Items, func(item string) bool { return isMisspelling(name, item) }); at >= 0 {
+			return problem.New(fmt.Sprintf("data.ignore names %q, which is no column, while %q would be taken as an item", name, p.Items[at]),
+				"correct the name, or remove it")
+		}
+		p.warn("data.ignore names %q, which is no column of the data", name)
 	}
 	switch {
 	case len(p.Items) == 0:
@@ -105,6 +112,12 @@ func findColumn(columns []string, name string) int {
 	}
 	folded := code.Fold(name)
 	return slices.IndexFunc(columns, func(column string) bool { return code.Fold(column) == folded })
+}
+
+// isMisspelling reports whether two names are a slip apart, and not just differently numbered.
+func isMisspelling(a, b string) bool {
+	a, b = code.Fold(a), code.Fold(b)
+	return code.Stem(a) != code.Stem(b) && levenshtein.ComputeDistance(a, b) <= min(2, len(a)/3)
 }
 
 // checkOrder refuses parts that hold the same items in different orders, where

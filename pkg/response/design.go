@@ -89,7 +89,8 @@ func (r *Raw) connect(coding *Coding, examinees int) connections {
 // checkDesign refuses data that do not put all items and groups on one scale.
 func (b *Codebook) checkDesign(ctx context.Context, pass Pass) error {
 	items := b.InPlay()
-	if slices.ContainsFunc(items, func(it Item) bool { return it.Answered == b.Examinees }) {
+	if slices.ContainsFunc(items, func(it Item) bool { return it.Answered == b.Examinees }) &&
+		!slices.ContainsFunc(b.Groups, func(g Group) bool { return g.Mass == 0 }) {
 		return nil // an item that everyone answered connects all
 	}
 	step := Step{Kind: connectStep, Coding: b.Coding(items)}
@@ -127,7 +128,7 @@ func (b *Codebook) judgeDesign(items []Item, c connections) error {
 			continue
 		}
 		problems.Add(problem.Problem{Value: b.Groups[g].Name,
-			Cause:  fmt.Sprintf("nobody in group %q answered an item that can be calibrated, so nothing puts the group on the scale", b.Groups[g].Name),
+			Cause:  fmt.Sprintf("nobody who counts in group %q answered an item that can be calibrated, so nothing puts the group on the scale", b.Groups[g].Name),
 			Remedy: "remove its rows, or join it to another group"})
 	}
 	var sets []string

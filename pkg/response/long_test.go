@@ -17,7 +17,7 @@ func TestLongFiles(t *testing.T) {
 		{"rows in any order, over files", job{parts: []string{lines("id,item,x,when b,q10,0,1 a,q2,0,2"), lines("ITEM,id,x q2,b,1 q10,a,1")}, layout: long(layout{})},
 			"a:01 b:10"},
 		{"the table spells the items", job{data: lines("id,item,x a,P,A b,p,B"), items: lines("item,key p,B"), layout: long(layout{})}, "a:0 b:1"},
-		{"composite ids", job{data: lines("s,n,item,x 1,1,p,0 1,2,p,1 2,1,p,1"), layout: long(layout{ID: []string{"s", "n"}})}, "1|1:0 1|2:1 2|1:1"},
+		{"composite ids", job{data: lines("s,n,item,x 1,1,p,0 1,2,p,1 NA,1,p,1"), layout: long(layout{ID: []string{"s", "n"}})}, "1|1:0 1|2:1 NA|1:1"},
 		{"the same answer twice, or beside a blank", job{data: lines("id,item,x a,p,1 a,p,1.0 b,p, b,p,0 b,p,NA c,p,"), layout: long(layout{})}, "a:1 b:0 c:-"},
 		{"a blank as an omission", job{data: lines("id,item,x a,p, b,p,1 b,q,0 c,q,1"), layout: long(layout{Omitted: []string{""}})}, "a:0- b:10 c:-1"},
 		{"first", job{parts: twice, layout: long(layout{Repeats: response.KeepFirst})}, "a:0 b:1 c:0 d:1"},

@@ -32,6 +32,11 @@ func (e *editor) judge(it *Item, typicalTop int) {
 		return
 	case e.purpose.Score && (!calibrated || it.Row.Use != bank.Score):
 		return
+	case e.purpose.FixGiven && !calibrated && slices.ContainsFunc(it.Row.Parameters, free):
+		e.problems.Add(problem.Problem{File: e.table.File, Row: it.Row.Line, Value: it.Name,
+			Cause:  fmt.Sprintf("model.fix makes an anchor of every row with parameters, but item %q has only some of those of a %s item", it.Name, it.Model),
+			Remedy: "give them all or none, correct the model, or name those to hold under fixed"})
+		return
 	case !known:
 		e.modelless = append(e.modelless, it.Name)
 		return

@@ -26,7 +26,9 @@ func (r *Reader) regroup(ctx context.Context, chunk int, problems *problem.List)
 	// Rows without an id would all become one examinee.
 	for n := range about.ids {
 		eachMissing(about.ids[n].Labels, func(row int, text string) {
-			problems.Add(r.plan.at(place{file, batch.Places.Row(row)}, missingID(layout.ID[n], text)))
+			if text == "" || len(about.ids) == 1 { // beside a pupil's number, NA is Namibia
+				problems.Add(r.plan.at(place{file, batch.Places.Row(row)}, missingID(layout.ID[n], text)))
+			}
 		})
 	}
 	eachMissing(items, func(row int, text string) {

@@ -126,6 +126,7 @@ func TestRefusedCells(t *testing.T) {
 		{"a forgotten id", job{data: withColumn("student", func(j int) int { return j })}, `column "student": there are more than 250 … data.id`},
 		{"a forgotten age", job{data: withColumn("years", func(j int) int { return 14 + j%3 }), purpose: model("graded")}, `column "years": the values run from 14 to 16 … data.ignore`},
 		{"a forgotten total", job{data: withColumn("sum", func(j int) int { return j % 40 }), purpose: model("graded")}, "from 0 to 39"},
+		{"a slip in ignore", job{data: lines("p,treated 0,1 1,0"), layout: layout{Ignore: []string{"traeted"}}}, `while "treated" would be taken as an item`},
 		{"a forgotten sex", job{data: lines("p,Sex 0,1 1,0")}, `column "Sex": … this is no item`},
 		{"NA where blanks are omissions", job{data: lines("id,p a,NA b,1 c,0"), layout: layout{ID: id, Omitted: []string{""}}}, `row 2: … list "NA" under data.omitted`},
 		{"a code with two meanings", job{data: lines("p 0"), layout: layout{Omitted: []string{"9"}, NotPresented: []string{"9.0"}}}, "both data.omitted and data.not_presented list 9"},

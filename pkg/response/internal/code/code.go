@@ -111,6 +111,9 @@ func IsMissingMark(text string) bool {
 	return false
 }
 
+// Stem returns a name without the number at its end.
+func Stem(name string) string { return strings.TrimRight(name, digits) }
+
 // Compare orders texts as people do: whole numbers first and by value, and q2 before q10.
 func Compare(a, b string) int {
 	x, aIsInteger := Integer(a)
@@ -123,8 +126,7 @@ func Compare(a, b string) int {
 	case bIsInteger:
 		return 1
 	}
-	aStem, bStem := strings.TrimRight(a, digits), strings.TrimRight(b, digits)
-	return cmp.Or(cmp.Compare(aStem, bStem), cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
+	return cmp.Or(cmp.Compare(Stem(a), Stem(b)), cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
 }
 
 // Sorted returns the keys of a map in the order of Compare.
