@@ -1,0 +1,152 @@
+package diagnose
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/thetagrid/thetagrid/internal/simd"
+	"github.com/thetagrid/thetagrid/pkg/estep"
+	"github.com/thetagrid/thetagrid/pkg/grid"
+	"github.com/thetagrid/thetagrid/pkg/item"
+)
+
+// A model is a test tabulated on a grid. Both sides of a pass make one.
+type model struct {
+	*Test
+	grid grid.Grid
+
+	cells       estep.Layout // numbers the categories of all items
+	firstOption []int        // numbers their options; the last is how many there are
+	chances     simd.Table   // by cell and node
+	scores      []float64    // by cell
+	standard    []float64    // by node: the ability, in sds from the pooled mean
+	topTotal    float64      // the highest raw score
+}
+
+func newModel(test *Test, g grid.Grid) *model {
+	m := &model{Test: test, grid: g, cells: estep.LayoutOf(0, test.curves(nil)), firstOption: []int{0}}
+	m.chances = simd.NewTable(m.cells.Cells(), g.Size())
+	var room item.Room
+	for i, it := range test.Items {
+		curves := room.Curves(it.Curves, g.Nodes)
+		for x, p := range curves.P {
+			row, repeats := m.chance(i, x), g.Levels/curves.Levels()
+			for n := range row {
+				row[n] = p[n/repeats]
+			}
+		}
+		m.scores = append(m.scores, categoryScores(it.Curves)...)
+		m.firstOption = append(m.firstOption, m.firstOption[i]+len(it.Options))
+		m.topTotal += m.top(i)
+	}
+	for n := range g.Size() {
+		m.standard = append(m.standard, (g.Abilities[n/g.Levels]-test.Pooled.Mean)/test.Pooled.SD)
+	}
+	return m
+}
+
+// categoryScores counts categories from 0. Those of a nominal item have no order
+// but that of their slopes.
+func categoryScores(it item.Item) []float64 {
+	keys, order, scores := make([]float64, it.Categories), make([]int, it.Categories), make([]float64, it.Categories)
+	if it.Model.Traits().Nominal && it.Categories > 2 {
+		copy(keys[1:], it.Slopes())
+	}
+	floats.ArgsortStable(keys, order)
+	for rank, x := range order {
+		scores[x] = float64(rank)
+	}
+	return scores
+}
+
+func (m *model) chance(i, x int) []float64 { return m.chances.Row(m.cells.Cell(i, x))[:m.grid.Size()] }
+
+func (m *model) score(i, x int) float64 { return m.scores[m.cells.Cell(i, x)] }
+
+func (m *model) top(i int) float64 { return float64(m.Items[i].Curves.Categories - 1) }
+
+func (m *model) options() int { return m.firstOption[len(m.Items)] }
+
+// expectedScores returns an item's expected score at each node.
+func (m *model) expectedScores(i int) []float64 {
+	expected := make([]float64, m.grid.Size())
+	for x := range m.Items[i].Curves.Categories {
+		floats.AddScaled(expected, m.score(i, x), m.chance(i, x))
+	}
+	return expected
+}
+
+// reach bounds the square of a standardised ability.
+func (m *model) reach() float64 {
+	return max(1, math.Pow(floats.Norm(m.standard, math.Inf(1)), 2))
+}
+
+// posteriors returns the request for posteriors from the items that count.
+func (m *model) posteriors(populations []grid.Normal, counts func(*Item) bool) estep.Request {
+	return estep.Request{Items: m.curves(counts), Populations: populations, Grid: m.grid, Mass: m.Mass}
+}
+
+// curves lists the items' curves. Those that do not count are made flat, so that
+// they say nothing of ability and yet keep their cells; with nil, all count.
+func (t *Test) curves(counts func(*Item) bool) []item.Item {
+	curves := make([]item.Item, len(t.Items))
+	for i := range t.Items {
+		curves[i] = t.Items[i].Curves
+		if categories := curves[i].Categories; counts != nil && !counts(&t.Items[i]) {
+			curves[i] = item.Item{Model: item.Nominal, D: 1, Categories: categories, Coefficients: make([]float64, 2*(categories-1))}
+		}
+	}
+	return curves
+}
+
+func isAnchor(it *Item) bool { return it.Anchor }
+
+func isScored(it *Item) bool { return !it.Pretest }
+
+// count returns how many items pass a test.
+func (t *Test) count(passes func(*Item) bool) (n int) {
+	for i := range t.Items {
+		if passes(&t.Items[i]) {
+			n++
+		}
+	}
+	return n
+}
+
+// hasCore reports whether some items are anchors and others are not.
+func (t *Test) hasCore() bool {
+	anchors := t.count(isAnchor)
+	return anchors > 0 && anchors < len(t.Items)
+}
+
+// curveStep is the round number nearest to a quarter of an sd.
+func (t *Test) curveStep() float64 { return math.Exp2(math.Round(math.Log2(t.Pooled.SD / 4))) }
+
+// chooseGrid returns an accurate even grid, whatever the fit used, that has a node
+// at every multiple of curveStep.
+func (t *Test) chooseGrid() grid.Grid {
+	// Three digits are enough here, and a calibration's spacing gives five.
+	const coarser = 1.3
+	plan := grid.Calibration.Plan(grid.Test{Items: t.curves(nil), MostAnswers: t.MostAnswers, Populations: t.Populations, Guessing: t.Guessing})
+	spacing := max(coarser*plan.Spacing, (plan.To-plan.From)/grid.MaxAbilities)
+	spacing = t.curveStep() / math.Ceil(t.curveStep()/spacing)
+	first, last := math.Floor(plan.From/spacing)+1, math.Ceil(plan.To/spacing)-1
+	plan.From, plan.To = first*spacing, last*spacing
+	return plan.Grid(grid.Settings{Abilities: int(last-first) + 1}, t.Guessing)
+}
+
+func (m *model) spacing() float64 { return m.grid.Abilities[1] - m.grid.Abilities[0] }
+
+// shown returns the abilities at which curves are reported, and their places in the grid.
+func (m *model) shown() (abilities []float64, places []int) {
+	step := m.curveStep()
+	for k, theta := range m.grid.Abilities {
+		round := math.Round(theta/step)*step + 0 // not −0
+		if math.Abs(theta-round) < m.spacing()/4 && math.Abs(round-m.Pooled.Mean) <= 4*m.Pooled.SD+step/2 {
+			abilities, places = append(abilities, round), append(places, k)
+		}
+	}
+	return slices.Clip(abilities), places
+}

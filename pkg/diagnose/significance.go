@@ -1,0 +1,40 @@
+package diagnose
+
+import (
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/mathext"
+)
+
+// pastLimit is the z by which a figure must pass its limit: one-sided, at 5%. Sound
+// items lie well inside the limits, so that far fewer of them than that get there.
+const pastLimit = 1.645
+
+// fewestAnswers is the least that a group or a pair needs in order to be judged.
+const fewestAnswers = 20
+
+// upperTail returns the chance that a standard normal variable exceeds z.
+func upperTail(z float64) float64 { return math.Erfc(z/math.Sqrt2) / 2 }
+
+// chiSquareTail returns the chance that a χ² variable exceeds x; 1 if either is no number.
+func chiSquareTail(x, freedom float64) float64 {
+	if !(orElse(x, 0) > 0 && orElse(freedom, 0) > 0) {
+		return 1
+	}
+	return mathext.GammaIncRegComp(freedom/2, x/2)
+}
+
+// cautiousZ returns the z of a sum of terms, none above 1, that lies so far from its
+// mean. It is the exponent of Bennett's inequality: gap/sd in a large sample, but
+// smaller where a few rare answers could make the gap.
+func cautiousZ(gap, variance float64) float64 {
+	gap = math.Abs(gap)
+	return orElse(math.Sqrt(2*((variance+gap)*math.Log1p(gap/variance)-gap)), 0)
+}
+
+// flag records a finding on item i.
+func (j *judge) flag(i int, flag Flag, format string, arguments ...any) {
+	result := &j.result.Items[i]
+	result.Findings = append(result.Findings, Finding{flag, fmt.Sprintf(format, arguments...)})
+}
