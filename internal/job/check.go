@@ -46,6 +46,7 @@ func (l *loader) check(j *Job) {
 	l.checkData(j)
 	l.checkModel(j)
 	l.checkScale(j.Scores.Scale)
+	l.checkLimits(j.Diagnostics.Limits)
 	l.checkDesigns(j.Adaptive.Designs)
 	l.refuseIf(j.Information.From > j.Information.To, "information.from",
 		"information.from is above information.to", "exchange them")

@@ -32,7 +32,8 @@ type Diagnostics struct {
 	// Writes item statistics, option curves, DIF and the report.
 	Enabled bool `key:"enabled" default:"true"`
 	// The columns to examine for DIF, which changes no estimate. Unless set, `data.group`; `[]` for none.
-	DIF []DIF `key:"dif"`
+	DIF    []DIF  `key:"dif"`
+	Limits Limits `key:"limits"`
 }
 
 // DIF names a column whose groups are compared item by item.

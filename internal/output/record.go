@@ -26,6 +26,7 @@ type Record struct {
 	Started   time.Time `json:"started"`
 	Examinees int64     `json:"examinees,omitempty"`
 	*Fit
+	*Diagnosis
 	Warnings []string        `json:"warnings"`
 	Settings json.RawMessage `json:"settings,omitempty"`
 	Inputs   []Input         `json:"inputs"`
@@ -35,19 +36,30 @@ type Record struct {
 
 // Fit is what a calibration adds to the record.
 type Fit struct {
-	Converged      bool    `json:"converged"`
-	LogLikelihood  float64 `json:"log_likelihood"`
-	Iterations     int     `json:"iterations"`
-	ResumedAt      int     `json:"resumed_at,omitempty"`
-	Parameters     int     `json:"parameters"`
-	AIC            float64 `json:"aic"`
-	BIC            float64 `json:"bic"`
-	Items          int     `json:"items"`
-	Answers        int64   `json:"answers"`
-	AnswersDigest  string  `json:"answers_digest"`
-	AbilityNodes   int     `json:"ability_nodes"`
-	GuessingNodes  int     `json:"guessing_nodes,omitempty"`
-	StandardErrors string  `json:"standard_errors,omitempty"`
+	Converged      bool     `json:"converged"`
+	LogLikelihood  float64  `json:"log_likelihood"`
+	Iterations     int      `json:"iterations"`
+	ResumedAt      int      `json:"resumed_at,omitempty"`
+	Parameters     int      `json:"parameters"`
+	AIC            float64  `json:"aic"`
+	BIC            float64  `json:"bic"`
+	Items          int      `json:"items"`
+	Answers        int64    `json:"answers"`
+	AnswersDigest  string   `json:"answers_digest"`
+	AbilityNodes   int      `json:"ability_nodes"`
+	GuessingNodes  int      `json:"guessing_nodes,omitempty"`
+	StandardErrors string   `json:"standard_errors,omitempty"`
+	Released       []string `json:"released,omitempty"` // the drifted anchors that were freed
+}
+
+// Diagnosis is what the diagnostics add to the record. What the data cannot tell is left out.
+type Diagnosis struct {
+	Alpha              *float64 `json:"alpha,omitempty"`
+	Reliability        *float64 `json:"reliability,omitempty"`
+	Unidimensional     *bool    `json:"unidimensional,omitempty"`
+	Eigenvalue         *float64 `json:"eigenvalue,omitempty"`
+	CoreUnidimensional *bool    `json:"core_unidimensional,omitempty"`
+	CoreEigenvalue     *float64 `json:"core_eigenvalue,omitempty"`
 }
 
 // An Input is a file that the run read.

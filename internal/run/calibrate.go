@@ -3,10 +3,12 @@ package run
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/thetagrid/thetagrid/internal/work"
 	"github.com/thetagrid/thetagrid/pkg/bank"
 	"github.com/thetagrid/thetagrid/pkg/calibrate"
+	"github.com/thetagrid/thetagrid/pkg/diagnose"
 	"github.com/thetagrid/thetagrid/pkg/response"
 )
 
@@ -40,11 +42,15 @@ type calibration struct {
 	design calibrate.Design
 	view   *work.View
 	result *calibrate.Result
+
+	comparisons []diagnose.Comparison
+	diagnosis   *diagnose.Result            // nil if diagnostics are off
+	released    map[int]diagnose.ItemResult // by item: the anchors that were freed, as they were found
 }
 
 func runCalibrate(ctx context.Context, r *run) error {
 	c := &calibration{run: r}
-	for _, stage := range []func(context.Context) error{c.read, c.fit, c.tabulate, c.score} {
+	for _, stage := range []func(context.Context) error{c.read, c.fit, c.diagnose, c.tabulate, c.score} {
 		if err := stage(ctx); err != nil {
 			return err
 		}
@@ -54,7 +60,7 @@ func runCalibrate(ctx context.Context, r *run) error {
 }
 
 func (c *calibration) read(ctx context.Context) error {
-	results := append([]string{itemsFile, groupsFile}, c.scoresFiles()...)
+	results := slices.Concat([]string{itemsFile, groupsFile}, c.scoresFiles(), c.diagnosisFiles())
 	return c.prepare(ctx, results...)
 }
 
@@ -76,6 +82,9 @@ func (c *calibration) prepare(ctx context.Context, results ...string) (err error
 	if c.view, err = work.NewView(c.book.Coding(c.items)); err != nil {
 		return err
 	}
+	if c.comparisons, err = c.newComparisons(); err != nil {
+		return err
+	}
 	c.design, err = c.newDesign()
 	return err
 }
@@ -90,5 +99,5 @@ func (c *calibration) tabulate(ctx context.Context) error {
 // score scores from the tables as they were written, so that the command score
 // gives the same from the files.
 func (c *calibration) score(ctx context.Context) error {
-	return c.writeScores(ctx, c.data, c.table, c.groups)
+	return c.writeScores(ctx, c.data, c.scoringTable(), c.groups)
 }

@@ -25,6 +25,7 @@ func (c *calibration) summarise() {
 	}
 	summary.Fact("Fit", "log-likelihood %s with %s; AIC %s, BIC %s", report.Number(fit.LogLikelihood, 2),
 		report.Count(fit.Parameters, "parameter"), report.Number(fit.AIC, 1), report.Number(fit.BIC, 1))
+	c.summariseDiagnosis()
 	c.summariseFlags()
 	c.summariseItems()
 	if len(c.groups.Rows) > 1 {

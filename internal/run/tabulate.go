@@ -39,6 +39,7 @@ func (c *calibration) itemsTable() *bank.Table {
 			c.fillRow(&table.Rows[rows[it.Name]], i)
 		}
 	}
+	c.flagRows(&table)
 	c.warnOfMixedScales()
 	return &table
 }
@@ -69,7 +70,7 @@ func (c *calibration) anchors() (count int) {
 			count++
 		}
 	}
-	return count
+	return count - len(c.released)
 }
 
 // warnOfMixedScales names rows whose parameters pass through beside a scale that nothing ties to theirs.
