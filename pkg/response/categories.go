@@ -166,7 +166,7 @@ func (e *editor) byIntegers(it *Item, typicalTop int) bool {
 		it.Categories = 1
 		return true
 	}
-	if !e.refuseStrays(it, strays(answers, func(o Option) bool { _, ok := code.Number(o.canonical); return ok }), rule, declare) {
+	if !e.refuseStrays(it, strays(answers, func(o Option) bool { return code.IsNumber(o.canonical) }), rule, declare) {
 		return false
 	}
 	from, to := mainRun(answers)

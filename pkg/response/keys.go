@@ -54,11 +54,9 @@ func (e *editor) fitKeys() keyFit {
 // foreign reports whether keys and answers are written in different ways, which
 // shows even in one candidate: letters against numbers, or options against scores.
 func (f *keyFit) foreign() bool {
-	number := func(c string) bool { _, ok := code.Number(c); return ok }
-	score := func(c string) bool { return code.IsScore(c) }
-	keysAreNumbers, answersAreNumbers := shareOf(f.keys, number), shareOf(f.answers, number)
+	keysAreNumbers, answersAreNumbers := shareOf(f.keys, code.IsNumber), shareOf(f.answers, code.IsNumber)
 	return keysAreNumbers == 0 && answersAreNumbers == 1 || keysAreNumbers == 1 && answersAreNumbers == 0 ||
-		f.answered >= 5 && len(f.answers) == 2 && shareOf(f.answers, score) == 1 && !f.keys["0"] && shareOf(f.keys, score) < 0.5
+		f.answered >= 5 && len(f.answers) == 2 && shareOf(f.answers, code.IsScore) == 1 && !f.keys["0"] && shareOf(f.keys, code.IsScore) < 0.5
 }
 
 func shareOf(codes map[string]bool, test func(string) bool) float64 {

@@ -56,6 +56,9 @@ func TestFormsAndNotReached(t *testing.T) {
 	checkForms(t, []form{
 		{"a blank on one's own form is an omission", job{data: data, items: items, layout: forms}, "a:100- b:0-10 c:011- d:1-01 e:0-0- f:0-00"},
 		{"each form has its own end", job{data: data, items: items, layout: reached}, "a:1--- b:--1- c:011- d:1-01 e:---- f:0-00"},
+		{"a form without places follows the columns", job{data: lines("id,f,q,p a,A,1, b,A,,1 c,A,0,0"), items: lines("item,forms p,A q,A"), layout: reached}, "a:1- b:01 c:00"},
+		{"blanks that stay missing", job{data: lines("id,f,p,q a,A,1, b,A,0,1"), items: lines("item,forms p,A q,A"),
+			layout: layout{ID: id, Form: "f", NotPresented: []string{""}}}, "a:1- b:01"},
 		{"without forms the columns give the order", job{data: lines("id,p,q,r,s a,8,1,8,8 b,1,8,,8 c,0,8,1,0 d,1,1,0,1"),
 			layout: layout{ID: id, Omitted: []string{"8"}, NotReached: true}}, "a:01-- b:1--- c:0010 d:1101"},
 		{"an answer to a dropped item shows how far one came", job{data: lines("id,p,q a,8,1 b,1,8 c,8,8"), items: lines("item,use q,drop"),
@@ -70,6 +73,7 @@ func TestFormsAndNotReached(t *testing.T) {
 		{"an unknown form", job{data: lines("id,f,p a,A,1 b,C,0"), items: items, layout: forms}, `/r.csv, row 3, column "f": found "C" … "A" and "B"`},
 		{"an answer off the form", job{data: lines("id,f,p,s a,A,1, b,A,0,1"), items: items, layout: forms}, `row 3, column "s": … took form "A"`},
 		{"no forms in the table", job{data: data, layout: forms}, "data.form needs the items table"},
+		{"an item without a place", job{data: data, items: lines("item,forms p,A:1 q,A"), layout: reached}, `item "q" has no place on form "A"`},
 		{"two items in one place", job{data: data, items: lines("item,forms p,A:1 q,A:1"), layout: reached}, `"p" and "q" share place 1`},
 		{"no order in a long file", job{data: data, layout: long(layout{NotReached: true})}, "needs the order of the items"},
 		{"two orders of columns", job{parts: []string{lines("p,q 0,1"), lines("q,p 0,1")}, layout: layout{NotReached: true}}, "/1.csv: … another order"},

@@ -158,7 +158,7 @@ func (g *Guess) describeAnswers(answers []string) {
 			continue
 		}
 		g.Codes = append(g.Codes, spelling[c])
-		if _, ok := code.Number(c); !ok {
+		if !code.IsNumber(c) {
 			g.Kind = Words
 		} else if !code.IsScore(c) {
 			g.Kind = max(g.Kind, Numbers)

@@ -96,6 +96,12 @@ func Number(code string) (int, bool) {
 	return Integer(Synonym(code))
 }
 
+// IsNumber reports whether a canonical code is one that Number takes.
+func IsNumber(code string) bool {
+	_, ok := Number(code)
+	return ok
+}
+
 // Adjacent reports whether two codes are neighbours among digits or letters.
 func Adjacent(a, b string) bool {
 	return len(a) == 1 && len(b) == 1 && (a[0] == b[0]+1 || b[0] == a[0]+1)
