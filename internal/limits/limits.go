@@ -19,5 +19,6 @@ func Fit() (forShards int64) {
 		}
 	}
 	debug.SetMemoryLimit(int64(limit))
+	startPacing()
 	return int64(limit / 2)
 }
