@@ -65,7 +65,7 @@ func (c *checkpoint) save(ctx context.Context) {
 	if err != nil {
 		c.doubt()
 	}
-	if err != nil && !c.failing && !errors.Is(ctx.Err(), context.Canceled) {
+	if err != nil && !c.failing {
 		c.log.Info("cannot save a checkpoint; trying again", "cause", err)
 	}
 	c.failing = err != nil

@@ -116,9 +116,13 @@ func (c *Coordinator) waitedInVain() error {
 	return fmt.Errorf("gave up after %v (nats.wait)", c.config.Wait)
 }
 
-// attempt bounds an exchange with JetStream, whose answer may be lost.
+// briefly bounds an exchange with JetStream, whose answer may be lost.
+func (c *Coordinator) briefly(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(ctx, c.config.Timeout/2)
+}
+
 func (c *Coordinator) attempt(ctx context.Context, exchange func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(ctx, c.config.Timeout/2)
+	ctx, cancel := c.briefly(ctx)
 	defer cancel()
 	return exchange(ctx)
 }
@@ -134,8 +138,10 @@ func (c *Coordinator) persist(ctx context.Context, exchange func(context.Context
 			return problem.New("the NATS account may not use JetStream", "enable JetStream for it")
 		case time.Since(start) > c.config.Wait && !errors.Is(err, errLeased):
 			return fmt.Errorf("JetStream does not answer: %w; %w", err, c.waitedInVain())
+		case first && errors.Is(err, errLeased):
+			c.config.Log.Info("waiting: " + err.Error())
 		case first && ctx.Err() == nil:
-			c.config.Log.Info("waiting for JetStream", "cause", err)
+			c.config.Log.Info("waiting: JetStream does not answer: " + err.Error())
 		}
 		select {
 		case <-ctx.Done():

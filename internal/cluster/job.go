@@ -182,20 +182,18 @@ func (j *Job) end() {
 	for _, subscription := range j.subscriptions {
 		_ = subscription.Unsubscribe()
 	}
-	_ = j.c.attempt(context.Background(), func(ctx context.Context) error {
-		if ours && !j.finished {
-			j.checkpoint.save(ctx)
-		}
-		if j.c.config.inProcess() {
-			return nil
-		}
+	ctx, cancel := j.c.briefly(context.Background())
+	defer cancel()
+	if ours && !j.finished {
+		j.checkpoint.save(ctx)
+	}
+	if !j.c.config.inProcess() {
 		j.c.queue.withdraw(ctx, j.deal) // its answer also shows that the last call has gone out
-		if ours && j.lease != nil {
-			if j.finished {
-				j.checkpoint.discard(ctx)
-			}
-			j.lease.release(ctx)
+	}
+	if ours && j.lease != nil {
+		if j.finished {
+			j.checkpoint.discard(ctx)
 		}
-		return nil
-	})
+		j.lease.release(ctx)
+	}
 }

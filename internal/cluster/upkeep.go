@@ -135,10 +135,9 @@ func (j *Job) tendQueue(ctx context.Context) error {
 func (j *Job) keepCheckpoint(ctx context.Context) {
 	beat := j.c.config.beat()
 	for pause(ctx, beat/10, nil) && pause(ctx, beat, j.checkpoint.changed) {
-		_ = j.c.attempt(ctx, func(ctx context.Context) error {
-			j.checkpoint.save(ctx)
-			return nil
-		})
+		saving, cancel := j.c.briefly(context.WithoutCancel(ctx)) // a save cut short would leave its pieces behind
+		j.checkpoint.save(saving)
+		cancel()
 	}
 }
 
