@@ -118,7 +118,7 @@ func (c *Coordinator) waitedInVain() error {
 
 // briefly bounds an exchange with JetStream, whose answer may be lost.
 func (c *Coordinator) briefly(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(ctx, c.config.Timeout/2)
+	return context.WithTimeout(ctx, max(c.config.Timeout/2, 2*time.Second))
 }
 
 func (c *Coordinator) attempt(ctx context.Context, exchange func(context.Context) error) error {
