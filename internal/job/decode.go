@@ -77,9 +77,13 @@ func (d *decoder) decodeList(field reflect.Value, k key, s setting) {
 	}
 	field.Set(reflect.MakeSlice(field.Type(), len(nodes), len(nodes)))
 	for n, node := range nodes {
-		d.decode(field.Index(n), k, s.inner(node))
+		if entry := s.inner(node); isNull(entry.node) {
+			d.refuse(entry, k.path+" has an empty entry", `remove it, or write it in quotes: "" is a blank`)
+		} else {
+			d.decode(field.Index(n), k, entry)
+		}
 	}
-	if words, ok := field.Interface().([]string); ok && k.Tag.Get("oneof") != "" {
+	if words, ok := reflect.TypeAssert[[]string](field); ok && k.Tag.Get("oneof") != "" {
 		field.Set(reflect.ValueOf(withoutRepeats(words)))
 	}
 }

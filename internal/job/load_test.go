@@ -157,6 +157,7 @@ func TestRefusals(t *testing.T) {
 		{"job.yaml", "seed: -1", "a whole number from 0"},
 		{"job.yaml", "data: {group: [a, b]}", "single value"},
 		{"job.yaml", "data:\n  not_presented: 8, 9", "one value or several"},
+		{"job.yaml", "data:\n  omitted:\n    - 8\n    -\n", "an empty entry"},
 		{"job.yaml", "data: {layout: tall}", "one of wide, long, strings"},
 		{"job.yaml", "data: {layout: long, id: id, item: item}", "needs data.response"},
 		{"job.yaml", "data: {id: id, item: item}", "set data.layout to long"},

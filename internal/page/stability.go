@@ -17,7 +17,7 @@ var itemAxis = axis{label: "Items, in the order of the fit", whole: true}
 
 // A contrast is one item in one group.
 type contrast struct {
-	*entry
+	item *entry
 	diagnose.DIF
 	size float64 // in units of the limit of class C
 }
@@ -82,7 +82,7 @@ func difTable(listed []contrast) *table {
 		t.Caption += fmt.Sprintf(": the largest %s of %s; dif.csv has all", format(rowsListed, 0), format(float64(len(listed)), 0))
 	}
 	for _, row := range listed[:min(len(listed), rowsListed)] {
-		t.add(row.name(), text(row.By), text(row.Group), text(row.Reference), number(row.DIF.Answered, 0),
+		t.add(row.item.name(), text(row.By), text(row.Group), text(row.Reference), number(row.Answered, 0),
 			estimate(row.Delta, row.SE, 2), estimate(row.SMD, row.SE, 2), number(row.RMSD, 3), text(row.Class).markedIf(row.Class == "C"))
 	}
 	return t.withoutEmptyColumns()
