@@ -56,6 +56,9 @@ func runCalibrate(ctx context.Context, r *run) error {
 		}
 	}
 	c.summarise()
+	if err := c.writeReport(ctx); err != nil {
+		return err
+	}
 	return r.publish(ctx)
 }
 

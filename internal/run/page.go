@@ -24,3 +24,19 @@ func (r *run) writePage(ctx context.Context, p *page.Page, inputs ...string) err
 	}
 	return r.write(ctx, reportFile, p.Write)
 }
+
+// writeReport drafts a calibration's report, once the summary is complete.
+func (c *calibration) writeReport(ctx context.Context) error {
+	if c.diagnosis == nil {
+		return nil
+	}
+	c.stage("reporting")
+	p := page.Calibrate(page.Calibration{Table: c.table, Groups: c.groups, Fit: c.result, Diagnosis: c.diagnosis,
+		Examinees: c.record.Examinees, Tolerance: c.job.Estimation.Tolerance})
+	for _, fact := range c.summary.Facts() { // the page has its own way to say the others
+		if slices.Contains([]string{"Model", "Scale", "Guessing", "Fit", "Released"}, fact[0]) {
+			p.Facts = append(p.Facts, fact)
+		}
+	}
+	return c.writePage(ctx, p, c.job.Data.Files...)
+}

@@ -23,14 +23,14 @@ func (r *run) diagnosisFiles() []string {
 	if !r.job.Diagnostics.Enabled {
 		return nil
 	}
-	return []string{statisticsFile, optionsFile, curvesFile, difFile}
+	return []string{statisticsFile, optionsFile, curvesFile, difFile, reportFile}
 }
 
 func (c *calibration) writeDiagnosis(ctx context.Context) error {
 	items := c.itemResults()
 	tables := [][]arrowio.Column{statisticsColumns(items), optionsColumns(items), curvesColumns(items, c.diagnosis.Abilities), difColumns(items)}
-	for n, name := range c.diagnosisFiles() {
-		if err := c.writeTable(ctx, name, tables[n]...); err != nil {
+	for n, table := range tables {
+		if err := c.writeTable(ctx, c.diagnosisFiles()[n], table...); err != nil {
 			return err
 		}
 	}
