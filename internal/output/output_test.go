@@ -223,3 +223,13 @@ func ExampleDescribe() {
 	fmt.Println(output.Describe(ctx, store, []string{"a.csv"}))
 	// Output: [{a.csv 3 sha256:ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad}] <nil>
 }
+
+// The sample must stay readable for as long as the format is 1.
+func TestFormat1IsRead(t *testing.T) {
+	record, err := output.ReadRecord(t.Context(), storage.New(), filepath.Join("testdata", "format1"))
+	must(t, err)
+	if record.Command != "calibrate" || record.Examinees != 1000 || !record.Converged || record.Parameters != 10 ||
+		record.AIC != 5337.61 || record.AnswersDigest == "" || record.Files[1] != (output.File{Name: "items.csv", Size: 330}) {
+		t.Errorf("got %+v with %+v", record, record.Fit)
+	}
+}
