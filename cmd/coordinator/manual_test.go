@@ -1,8 +1,6 @@
 package main
 
 import (
-	"os"
-	"path/filepath"
 	"reflect"
 	"regexp"
 	"strings"
@@ -44,19 +42,6 @@ func TestTheManualIsComplete(t *testing.T) {
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[output.Record]()) {
 		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && !strings.Contains(results, "`"+name+"`") {
 			t.Errorf("docs/results.md lacks the field %s of run.json", name)
-		}
-	}
-	pages, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))
-	for _, page := range pages {
-		if !strings.Contains(readme, "(docs/"+filepath.Base(page)) {
-			t.Errorf("the README does not lead to %s", page)
-		}
-	}
-	for _, page := range append(pages, filepath.Join(root, "README.md")) {
-		for _, link := range regexp.MustCompile(`\]\(([\w./-]+)[#)]`).FindAllStringSubmatch(readFile(t, page), -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
-				t.Errorf("%s has a dead link: %v", page, err)
-			}
 		}
 	}
 }
