@@ -34,7 +34,7 @@ func (c *calibration) newDesign() (calibrate.Design, error) {
 		models[i].Model = design.Items[i].Model
 	}
 	for _, group := range c.book.Groups {
-		design.Groups = append(design.Groups, calibrate.Group{Name: group.Name, Mass: group.Mass})
+		design.Groups = append(design.Groups, calibrate.Group{Name: group.Name, Examinees: group.Examinees, Mass: group.Mass})
 	}
 	var err error
 	if design.Reference, err = referenceGroup(c.book.Groups, model.ReferenceGroup); err != nil {
@@ -49,7 +49,7 @@ func (c *calibration) newDesign() (calibrate.Design, error) {
 func designItem(it response.Item, newD float64, alternatives int) calibrate.Item {
 	model, _ := item.Lookup(it.Model) // an item in play has one
 	spec := calibrate.Item{
-		Name: it.Name, Model: model, D: cmp.Or(it.Row.D, newD), Counts: it.Counts,
+		Name: it.Name, Model: model, D: cmp.Or(it.Row.D, newD), Answered: it.Answered, Counts: it.Counts,
 		Alternatives: cmp.Or(it.Row.Alternatives, alternatives),
 	}
 	for _, given := range it.Row.Given() {

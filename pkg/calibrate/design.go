@@ -1,6 +1,7 @@
 package calibrate
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/thetagrid/thetagrid/pkg/covariance"
@@ -40,6 +41,7 @@ type Item struct {
 	Name         string
 	Model        item.Model
 	D            float64          // 0 means 1
+	Answered     float64          // how many examinees answered it; 0: the sum of Counts
 	Counts       []float64        // the mass of the answers in each category
 	Alternatives int              // a 3PL's c has its prior from this, unless Design.Priors has one
 	Given        []item.Parameter // starting values, for any of its parameters
@@ -48,9 +50,12 @@ type Item struct {
 
 // A Group is examinees who share an ability distribution.
 type Group struct {
-	Name string
-	Mass float64 // Σ frequency × weight
+	Name      string
+	Examinees float64 // 0: Mass
+	Mass      float64 // Σ frequency × weight
 }
+
+func (g Group) examinees() float64 { return cmp.Or(g.Examinees, g.Mass) }
 
 // GuessingParts picks parameters of the distribution of guessing levels.
 type GuessingParts struct{ Mean, Concentration, Slope bool }

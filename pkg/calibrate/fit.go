@@ -109,7 +109,7 @@ func (f *fit) iterate(ctx context.Context) (Iteration, error) {
 	iteration := Iteration{Number: len(f.Iterations) + 1, LogLikelihood: logLikelihood, Distance: widestMove, Rejected: !accepted}
 	if accepted {
 		f.Best, f.BestGrid, f.BestFit = at, request.Grid, logLikelihood
-		if stray := f.strayGuessing(at.Guessing); len(stray) > 0 {
+		if stray := f.strayGuessing(at); len(stray) > 0 {
 			f.holdGuessing(at, stray)
 			return iteration, nil
 		}
@@ -138,6 +138,9 @@ func (f *fit) settle() {
 		f.Trial, f.Accelerator, f.Turned = turned, f.Accelerator.restarted(), true
 		for i := range f.Rules.Items {
 			f.Rules.Items[i].Stabiliser.Centre *= -1
+		}
+		for g := range f.Rules.Groups {
+			f.Rules.Groups[g].Towards.Mean *= -1
 		}
 	} else {
 		f.Converged = true

@@ -23,22 +23,41 @@ func (f *fit) stabilise(e mstep.Estimates, step mstep.Step) (changed bool) {
 		}
 	}
 	f.Suspects = suspects
+	masses, _ := f.design.masses()
+	typical := e.Typical(masses)
 	for g, population := range e.Populations {
-		rule := &f.Rules.Groups[g]
-		spread, gap := population.SD/rule.Towards.SD, math.Abs(population.Mean-rule.Towards.Mean)/rule.Towards.SD
-		if rule.Imagined == 0 && (spread < 0.1 || spread > 10 || gap > 12) {
-			rule.Imagined, changed = max(2, f.design.Groups[g].Mass/500), true
+		rule, group := &f.Rules.Groups[g], f.design.Groups[g]
+		if rule.Imagined > 0 || len(rule.Free) == 0 {
+			continue
+		}
+		// A group is judged beside the others, and all of them beside the start.
+		for _, usual := range [...]grid.Normal{typical, rule.Towards} {
+			if runsOff(population, usual, group.examinees(), usual == typical) {
+				rule.Imagined, rule.Towards, changed = group.Mass/min(group.examinees()/2, 500), usual, true
+				break
+			}
 		}
 	}
 	return changed
 }
 
+// runsOff reports whether a population has left every plausible value. Among its
+// peers, a small group's sd is on its way to zero well before it is a tenth of theirs.
+func runsOff(population, usual grid.Normal, examinees float64, amongPeers bool) bool {
+	spread, least := population.SD/usual.SD, 0.1
+	if amongPeers {
+		least = min(max(2/math.Sqrt(examinees), least), 0.5)
+	}
+	return spread < least || spread > 10 || math.Abs(population.Mean-usual.Mean) > 12*usual.SD
+}
+
 // strayGuessing returns the free guessing parameters that have left every plausible value.
-func (f *fit) strayGuessing(g grid.Guessing) []int {
+func (f *fit) strayGuessing(e mstep.Estimates) []int {
+	g := e.Guessing
 	stray := [...]bool{
 		mstep.Mean:   g.Mean < 0.003 || g.Mean > 0.9,
 		mstep.Spread: g.Concentration < 0.5 || g.Concentration > 2000,
-		mstep.Slope:  math.Abs(g.Slope)*f.Rules.Groups[0].Towards.SD > 4,
+		mstep.Slope:  math.Abs(g.Slope)*e.Populations[f.design.Reference].SD > 4,
 	}
 	return slices.DeleteFunc(slices.Clone(f.Rules.Guessing.Free), func(coordinate int) bool { return !stray[coordinate] })
 }
@@ -56,7 +75,7 @@ func (f *fit) vagueGuessing(e mstep.Estimates, errors *Errors) []int {
 	vagueness := [...]float64{
 		mstep.Mean:   errors.Guessing.Mean / (g.Mean * (1 - g.Mean)),
 		mstep.Spread: errors.Guessing.Concentration / g.Concentration,
-		mstep.Slope:  errors.Guessing.Slope * 2 * f.Rules.Groups[0].Towards.SD,
+		mstep.Slope:  errors.Guessing.Slope * 2 * e.Populations[f.design.Reference].SD,
 	}
 	if worst := slices.Max(vagueness[:]); worst > 1 {
 		return []int{slices.Index(vagueness[:], worst)}
@@ -81,6 +100,10 @@ func (f *fit) guardWarnings() []string {
 	for _, coordinate := range f.Undetermined {
 		warnings = append(warnings, fmt.Sprintf("the data do not determine the guessing %s; it was not estimated, and stays at %.4g",
 			[...]string{"mean", "concentration", "slope"}[coordinate], [...]float64{given.Mean, given.Concentration, given.Slope}[coordinate]))
+	}
+	if reference := f.design.Groups[f.design.Reference]; !f.scale.locationHeld && len(f.design.Groups) > 1 && reference.examinees() < 30 {
+		warnings = append(warnings, fmt.Sprintf("the scale rests on the %.0f examinees of the reference group %q; name a large one in model.reference_group",
+			reference.examinees(), reference.Name))
 	}
 	for g, rule := range f.Rules.Groups {
 		if rule.Imagined > 0 {

@@ -109,3 +109,31 @@ func TestUndeterminedGuessingIsSaidAndNotInvented(t *testing.T) {
 		t.Errorf("guessing %+v, warnings %q", result.Guessing, result.Warnings)
 	}
 }
+
+func TestHundredsOfTinyGroupsConverge(t *testing.T) {
+	populations := slices.Repeat([]grid.Normal{grid.Standard}, 20)
+	for g := range 100 {
+		populations = append(populations, grid.Normal{Mean: float64(g%7-3) / 3, SD: 0.7})
+	}
+	shard := draw(randomItems(7, 15, item.TwoPL), 960, populations...)
+	for j, g := range shard.Group {
+		shard.Group[j] = max(g, 19) - 19
+	}
+	data, design := prepare(shard, item.TwoPL)
+	for g, population := range fit(t, data, design, calibrate.Options{MaxIterations: 150}).Populations {
+		if !(population.SD > 0.2) {
+			t.Errorf("group %d has sd %g", g, population.SD)
+		}
+	}
+}
+
+// A small country weighs next to nothing, yet its answers determine its own items.
+func TestLightWeightsAreNotMistakenForFewAnswers(t *testing.T) {
+	design := simulate.Design{Items: randomItems(8, 12, item.TwoPL), Booklets: [][]int{{0, 1, 2, 3, 4, 5, 6, 7, 8}, {3, 4, 5, 6, 7, 8, 9, 10, 11}}, Seed: 1}
+	shard := design.Draw(2000).Shard
+	shard.Group, shard.Weight = slices.Repeat([]uint16{0, 1}, 1000), slices.Repeat([]float64{1.9995, 0.0005}, 1000)
+	data, calibration := prepare(shard, item.TwoPL)
+	if result := fit(t, data, calibration, calibrate.Options{}); slices.Contains(result.Stabilised, true) || len(result.Warnings) > 0 {
+		t.Errorf("stabilised %v, warnings %q", result.Stabilised, result.Warnings)
+	}
+}

@@ -24,13 +24,15 @@ func InMemory(models []item.Model, shards ...*answer.Shard) (Data, Design) {
 		design.Items = append(design.Items, Item{Name: strconv.Itoa(i + 1), Model: model, Counts: make([]float64, 2)})
 	}
 	for _, shard := range shards {
+		unweighted := answer.Shard{Frequency: shard.Frequency}
 		design.Weighted = design.Weighted || shard.Weight != nil
 		design.MostAnswers = max(design.MostAnswers, int(slices.Max(append(shard.Answered(), 0))))
 		for j := range shard.Examinees {
 			for len(design.Groups) <= shard.GroupOf(j) {
 				design.Groups = append(design.Groups, Group{Name: strconv.Itoa(len(design.Groups) + 1)})
 			}
-			design.Groups[shard.GroupOf(j)].Mass += shard.Mass(j)
+			group := &design.Groups[shard.GroupOf(j)]
+			group.Examinees, group.Mass = group.Examinees+unweighted.Mass(j), group.Mass+shard.Mass(j)
 		}
 		for _, column := range shard.Columns {
 			it := &design.Items[column.Item]
@@ -38,6 +40,7 @@ func InMemory(models []item.Model, shards ...*answer.Shard) (Data, Design) {
 				for len(it.Counts) <= int(category) {
 					it.Counts = append(it.Counts, 0)
 				}
+				it.Answered += unweighted.Mass(column.Row(n))
 				it.Counts[category] += shard.Mass(column.Row(n))
 			}
 		}

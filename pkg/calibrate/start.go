@@ -71,7 +71,7 @@ func (it Item) answered() bool { return floats.Sum(it.Counts) > 0 }
 
 // startItem takes an item's given values, and the rest from its counts.
 func (d Design) startItem(spec Item, population grid.Normal) (item.Item, mstep.ItemRule, error) {
-	traits, rule := spec.Model.Traits(), mstep.ItemRule{Priors: d.Priors}
+	traits, rule := spec.Model.Traits(), mstep.ItemRule{Answered: spec.Answered, Priors: d.Priors}
 	chance := d.Guessing.Mean
 	if spec.Model == item.ThreePL {
 		chance = 1 / float64(cmp.Or(spec.Alternatives, 5))

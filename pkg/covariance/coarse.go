@@ -42,7 +42,7 @@ func newCoarse(r Request, s space) *coarse {
 			c.along[place] = append(c.along[place], share{numbers[[2]int{part, kind}], value * s.units[place]})
 		}
 	}
-	groups := s.offsets[len(r.Items)]
+	groups := s.groups
 	for block, low := range s.offsets[:len(s.offsets)-1] {
 		c.band = max(c.band, s.offsets[block+1]-low)
 		for place := low; place < s.offsets[block+1]; place++ {

@@ -33,7 +33,7 @@ func (s space) newAccumulator() accumulator {
 	if s.coarse != nil {
 		return s.coarse.newAccumulator()
 	}
-	return newTriangle(s.size)
+	return newTriangle(s.size, s.groups)
 }
 
 // Sum returns the sums of one shard.

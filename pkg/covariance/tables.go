@@ -28,11 +28,11 @@ func (r Request) estimates() mstep.Estimates {
 // A space is the vector of free estimates. All sums are in units in which no
 // examinee's score passes 1, so that one fixed point suits them all.
 type space struct {
-	offsets  []int
-	size     int
-	guessing int       // where the guessing block starts
-	units    []float64 // by place: the largest score
-	coarse   *coarse   // nil where the whole matrix is kept
+	offsets          []int
+	size             int
+	groups, guessing int       // where the groups start, and the guessing block
+	units            []float64 // by place: the largest score
+	coarse           *coarse   // nil where the whole matrix is kept
 }
 
 // mostForWholeMatrix is the most estimates whose whole matrix is summed and inverted.
@@ -41,6 +41,7 @@ var mostForWholeMatrix = 1600
 func newSpace(r Request, visit func(cell, place int, byNode []float64)) space {
 	s := space{offsets: r.Rules.Offsets()}
 	s.size, s.guessing = s.offsets[len(s.offsets)-1], s.offsets[len(s.offsets)-2]
+	s.groups = s.offsets[len(r.Items)]
 	s.units = make([]float64, s.size)
 	r.Rules.Scores(r.estimates(), r.Grid, func(cell, place int, byNode []float64) {
 		if largest := floats.Norm(byNode, math.Inf(1)); place < s.guessing {

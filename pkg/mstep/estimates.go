@@ -1,6 +1,8 @@
 package mstep
 
 import (
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/thetagrid/thetagrid/pkg/grid"
 	"github.com/thetagrid/thetagrid/pkg/item"
 )
@@ -22,4 +24,14 @@ func (e Estimates) Rescaled(slope, intercept float64) Estimates {
 		moved.Populations[g] = population.Rescaled(slope, intercept)
 	}
 	return moved
+}
+
+// Typical returns the groups' average mean and average sd, each counted by its mass.
+func (e Estimates) Typical(masses []float64) grid.Normal {
+	var typical grid.Normal
+	total := floats.Sum(masses)
+	for g, population := range e.Populations {
+		typical.Mean, typical.SD = typical.Mean+masses[g]/total*population.Mean, typical.SD+masses[g]/total*population.SD
+	}
+	return typical
 }

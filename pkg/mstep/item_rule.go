@@ -11,7 +11,8 @@ import (
 
 // An ItemRule says what is estimated of an item, and under which priors.
 type ItemRule struct {
-	Free       []int // its free coefficients, rising; none in an anchor
+	Free       []int   // its free coefficients, rising; none in an anchor
+	Answered   float64 // how many answered it, where weights make that differ from its counts
 	Priors     Priors
 	Stabiliser Stabiliser
 }

@@ -37,7 +37,7 @@ type Step struct {
 func (o *Objective) Maximise(from Estimates) Step {
 	step := Step{Next: o.Rules.Vector(from), Needed: map[int]Stabiliser{}}
 	step.Gradient = make([]float64, len(step.Next))
-	logPriors, examinees := make([]float64, len(from.Items)+len(from.Populations)+1), o.examinees(from)
+	logPriors, examinees := make([]float64, len(from.Items)+len(from.Populations)+1), from.Typical(o.masses())
 	reaches := make([]float64, len(logPriors))
 	var needed sync.Mutex
 	o.eachBlock(from, func(b *solver, s surface, block, low, high int) {
@@ -47,7 +47,7 @@ func (o *Objective) Maximise(from Estimates) Step {
 		w := whitener(s, len(x))
 		if it, isItem := s.(*itemSurface); isItem && it.rule.Stabiliser.Weight == 0 && it.runsOff(w, examinees.SD) {
 			needed.Lock()
-			step.Needed[block] = newStabiliser(it.from, it.total, examinees)
+			step.Needed[block] = it.newStabiliser(examinees)
 			needed.Unlock()
 		}
 		reaches[block] = b.maximise(s, x, value, gradient, w)
@@ -68,14 +68,11 @@ func (o *Objective) Gradient(at Estimates) []float64 {
 	return gradient
 }
 
-// examinees returns the mean ability, and its typical sd within a group.
-func (o *Objective) examinees(e Estimates) grid.Normal {
-	var mean, sd, total float64
-	for g, counts := range o.Groups {
-		mass := floats.Sum(counts)
-		mean, sd, total = mean+mass*e.Populations[g].Mean, sd+mass*e.Populations[g].SD, total+mass
+func (o *Objective) masses() (masses []float64) {
+	for _, counts := range o.Groups {
+		masses = append(masses, floats.Sum(counts))
 	}
-	return grid.Normal{Mean: mean / total, SD: sd / total}
+	return masses
 }
 
 // eachBlock visits, concurrently, the surface of each block that has a free

@@ -1,6 +1,7 @@
 package mstep
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -20,14 +21,17 @@ type Stabiliser struct {
 	Shape        float64 // the prior's mean for the shape coefficient; the others have 0
 }
 
-func newStabiliser(it item.Item, answers float64, examinees grid.Normal) Stabiliser {
+// answers returns how many examinees answered, whatever they weigh.
+func (s *itemSurface) answers() float64 { return cmp.Or(s.rule.Answered, s.total) }
+
+func (s *itemSurface) newStabiliser(examinees grid.Normal) Stabiliser {
 	// The prior grows with the data, or a million examinees would carry a perfect
 	// item to a slope that no grid resolves.
-	s := Stabiliser{Weight: max(1, answers/500), Centre: examinees.Mean, Unit: examinees.SD}
-	if it.Model == item.ThreePL {
-		s.Shape = math.Log(0.25) // c = 0.2
+	weak := Stabiliser{Weight: s.total / min(s.answers(), 500), Centre: examinees.Mean, Unit: examinees.SD}
+	if s.from.Model == item.ThreePL {
+		weak.Shape = math.Log(0.25) // c = 0.2
 	}
-	return s
+	return weak
 }
 
 // A kind of coefficient has the stabiliser's sd at a weight of 1, and the standard
@@ -105,6 +109,6 @@ func (s *itemSurface) runsOff(w blas64.Triangular, unit float64) bool {
 		row, kind := own.standardise(it, c)
 		spread := s.rule.Project(it, row)
 		timesWhitener(w, blas.Trans, spread)
-		return floats.Dot(spread, spread)/s.total > kind.vague*kind.vague
+		return floats.Dot(spread, spread)/s.answers() > kind.vague*kind.vague
 	})
 }
