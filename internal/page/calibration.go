@@ -24,6 +24,11 @@ type Calibration struct {
 	Tolerance float64
 }
 
+// rowsListed bounds the lists that grow with items × groups, or with pairs.
+const rowsListed = 1000
+
+var itemAxis = axis{label: "Items, in the order of the fit", whole: true}
+
 // An entry is a row of the items table, with what the run knows of its item.
 type entry struct {
 	*bank.Row
@@ -52,6 +57,7 @@ type calibration struct {
 	Calibration
 	entries  []*entry // the table's rows that are not dropped
 	fitted   []*entry // in the order of the fit
+	mixed    bool     // its items follow more than one model
 	from, to float64  // the abilities to show
 }
 
@@ -59,7 +65,7 @@ type calibration struct {
 func Calibrate(results Calibration) *Page {
 	c := &calibration{Calibration: results}
 	pooled := c.Fit.Pooled
-	c.from, c.to = math.Floor(pooled.Mean-3*pooled.SD+0.1), math.Ceil(pooled.Mean+3*pooled.SD-0.1)
+	c.from, c.to = math.Floor(pooled.Mean-3*pooled.SD+0.4), math.Ceil(pooled.Mean+3*pooled.SD-0.4)
 	if c.from >= c.to {
 		c.from, c.to = c.to-1, c.from+1
 	}
@@ -73,7 +79,7 @@ func Calibrate(results Calibration) *Page {
 	for i := range c.Diagnosis.Items {
 		e := byName[c.Diagnosis.Items[i].Name]
 		e.curves, e.statistics = c.Fit.Items[i], &c.Diagnosis.Items[i]
-		c.fitted = append(c.fitted, e)
+		c.fitted, c.mixed = append(c.fitted, e), c.mixed || e.curves.Model != c.Fit.Items[0].Model
 	}
 	curves := c.curvesSection() // first, since other sections link to its cards
 	p := &Page{title: "Calibration report", Verdict: c.verdict(), alarm: !c.Fit.Converged, figures: c.figures()}

@@ -38,7 +38,7 @@ func invented(n int, models ...item.Model) Calibration {
 		for x := range it.Categories {
 			s.Fitted = append(s.Fitted, each(abilities, func(theta float64) float64 { return it.Probabilities(theta, 0.2)[x] }))
 		}
-		s.Observed = s.Fitted
+		s.Observed, s.Mass = s.Fitted, slices.Repeat([]float64{30}, len(abilities))
 		for x, code := range awkward[:5] {
 			s.Options = append(s.Options, diagnose.OptionResult{Option: diagnose.Option{Code: code, Key: x == 1}, Share: 0.2, Plausibility: s.Fitted[x%2]})
 		}

@@ -1,14 +1,17 @@
 package page
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/thetagrid/thetagrid/internal/report"
+	"github.com/thetagrid/thetagrid/pkg/diagnose"
 )
 
-// mentionsShown is how many items a finding names.
-const mentionsShown = 25
+// mentionsShown is how many items a finding names before it is unfolded.
+const mentionsShown = 10
 
 // guidance says what each flag means and what to do, the most urgent first.
 var guidance = []finding{
@@ -46,24 +49,50 @@ func lacksAnswers(flag string) bool {
 func needsLook(flag string) bool { return !lacksAnswers(flag) }
 
 func (c *calibration) flagsSection() section {
-	findings := slices.Clone(guidance)
+	findings, flagged := slices.Clone(guidance), map[string][]*entry{}
 	for _, e := range c.entries {
 		for _, flag := range e.Flags {
-			at := slices.IndexFunc(findings, func(f finding) bool { return f.Flag == flag })
-			if at < 0 {
-				at, findings = len(findings), append(findings, finding{Flag: flag})
+			if !slices.ContainsFunc(findings, func(f finding) bool { return f.Flag == flag }) {
+				findings = append(findings, finding{Flag: flag})
 			}
-			if f := &findings[at]; len(f.Items) < mentionsShown {
-				f.Items = append(f.Items, mention{Name: e.name(), Reason: e.reason(flag)})
-			} else {
-				f.More++
-			}
+			flagged[flag] = append(flagged[flag], e)
 		}
 	}
-	if findings = slices.DeleteFunc(findings, func(f finding) bool { return f.Items == nil }); len(findings) == 0 {
-		return section{}
+	var s section
+	for _, f := range findings {
+		entries := flagged[f.Flag]
+		if entries == nil {
+			continue
+		}
+		slices.SortStableFunc(entries, func(a, b *entry) int { return cmp.Compare(c.severity(b, f.Flag), c.severity(a, f.Flag)) })
+		for _, e := range entries[:min(len(entries), rowsListed)] {
+			f.Items = append(f.Items, mention{Name: e.name(), Reason: e.reason(f.Flag)})
+		}
+		if len(entries) > mentionsShown+2 { // never fold away just one or two
+			f.Items, f.Folded, f.More = f.Items[:mentionsShown], f.Items[mentionsShown:], len(entries)-mentionsShown
+		}
+		s.Heading, s.Findings = "Flagged items", append(s.Findings, f)
 	}
-	return section{Heading: "Flagged items", Findings: findings}
+	return s
+}
+
+// severity ranks the items that have a flag.
+func (c *calibration) severity(e *entry, flag string) float64 {
+	if e.statistics == nil {
+		return 0
+	}
+	switch s := e.statistics; diagnose.Flag(flag) {
+	case diagnose.HasDIF:
+		return c.worstContrast(e).size
+	case diagnose.Drift:
+		return math.Abs(s.Displacement)
+	case diagnose.Misfit:
+		return s.RMSD
+	case diagnose.Weak, diagnose.CheckKey:
+		return -s.ItemRest
+	default:
+		return 0
+	}
 }
 
 // reason gives the figures behind one of the item's flags.

@@ -1,11 +1,8 @@
 package page
 
 import (
-	"cmp"
-	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/thetagrid/thetagrid/pkg/bank"
@@ -22,7 +19,6 @@ type itemColumn struct {
 
 func (c *calibration) itemColumns() []itemColumn {
 	limits := c.Diagnosis.Limits
-	mixed := slices.ContainsFunc(c.entries, func(e *entry) bool { return e.Model != c.entries[0].Model })
 	statistic := func(name, help string, of func(*diagnose.ItemResult) cell) itemColumn {
 		return itemColumn{column{Name: name, Help: help}, func(e *entry) cell {
 			if e.statistics == nil {
@@ -36,7 +32,7 @@ func (c *calibration) itemColumns() []itemColumn {
 	distractors.Text = true
 	return slices.Concat([]itemColumn{
 		{column{Name: "Item", Text: true}, (*entry).nameWithRole},
-		{column{Name: "Model", Text: true}, func(e *entry) cell { return text(e.Model).onlyIf(mixed) }},
+		{column{Name: "Model", Text: true}, func(e *entry) cell { return text(e.Model).onlyIf(c.mixed) }},
 		statistic("Answers", "", func(s *diagnose.ItemResult) cell { return number(s.Answered, 0) }),
 		statistic("Mean", "the mean score", func(s *diagnose.ItemResult) cell {
 			return number(s.Mean, 2).markedIf(s.Has(diagnose.TooEasy) || s.Has(diagnose.TooHard))
@@ -97,7 +93,8 @@ func (c *calibration) itemsSection() section {
 		t.add(row...)
 	}
 	return section{Heading: "Items", Tables: []*table{t.withoutEmptyColumns()},
-		Text: []string{"Estimates stand with their standard errors. A heading sorts the table, and an item's name leads to its curves."}}
+		Text: []string{"Estimates stand with their standard errors. A figure past its limit is flagged only if chance cannot explain it. " +
+			"A heading sorts the table, and an item's name leads to its curves."}}
 }
 
 // parameters lists the item's parameters in a line.
@@ -107,89 +104,4 @@ func (e *entry) parameters() string {
 		values[n] = p.Name + "\u00a0=\u00a0" + format(p.Value, 2)
 	}
 	return strings.Join(values, ", ")
-}
-
-// galleryBytes bounds the cards' markup, so that any bank's report can be mailed and opened.
-const galleryBytes = 14 << 20
-
-func (c *calibration) curvesSection() section {
-	g := newGallery(itemsTable, c.from, c.to)
-	size, left := 0, 0
-	for _, flagged := range []bool{true, false} { // flagged items have the first claim on the room
-		for n, e := range c.entries {
-			if e.statistics == nil || len(e.Flags) > 0 != flagged {
-				continue
-			}
-			if size > galleryBytes {
-				left++
-				continue
-			}
-			e.card = n + 1
-			g.Cards = append(g.Cards, c.card(g, e))
-			size += g.Cards[len(g.Cards)-1].size()
-		}
-	}
-	slices.SortFunc(g.Cards, func(a, b card) int { return a.Number - b.Number })
-	s := section{Heading: "Item curves", Gallery: g, Text: []string{
-		"Probability against ability θ, for the items that the table above shows, in its order. Lines are the fitted model, and dots the observed shares."}}
-	if slices.ContainsFunc(g.Cards, func(c card) bool { return len(c.Panels) > 1 }) {
-		s.Text[0] += " The options' curves assume no model: they rest on the ability that the other items show. The key should rise, and the distractors fall."
-	}
-	if left > 0 {
-		s.Text = append(s.Text, fmt.Sprintf("To keep this file small, %s items are not drawn; curves.csv has them all.", format(float64(left), 0)))
-	}
-	return s
-}
-
-func (c *calibration) card(g *gallery, e *entry) card {
-	abilities, s := c.Diagnosis.Abilities, e.statistics
-	var fit []series
-	for x := range s.Fitted {
-		if len(s.Fitted) == 2 && x == 0 {
-			continue
-		}
-		curve := series{shape: line, color: blue, x: abilities, y: s.Fitted[x]}
-		if len(s.Fitted) > 2 {
-			curve.name, curve.color = e.categoryName(x), nthColor(x)
-		}
-		fit = append(fit, curve, series{shape: dots, color: curve.color, x: abilities, y: s.Observed[x]})
-	}
-	drawn := card{Number: e.card, Name: e.Name, About: e.Model + ": " + e.parameters(), Flags: cell{flags: e.Flags}, Panels: []panel{g.panel("", fit)}}
-	if options := optionCurves(abilities, s.Options); len(options) > len(s.Fitted) {
-		drawn.Panels[0].Title = "Fit"
-		drawn.Panels = append(drawn.Panels, g.panel("Options", options))
-	}
-	return drawn
-}
-
-func (e *entry) categoryName(x int) string {
-	if len(e.Codes) == len(e.statistics.Fitted) {
-		return strings.Join(e.Codes[x], "+")
-	}
-	return strconv.Itoa(x)
-}
-
-// optionCurves draws the keys and the most chosen other options, a colour each.
-func optionCurves(abilities []float64, options []diagnose.OptionResult) []series {
-	least := 0.0
-	if len(options) > len(palette) {
-		shares := each(options, func(o diagnose.OptionResult) float64 { return o.Share })
-		least = slices.Sorted(slices.Values(shares))[len(shares)-len(palette)]
-	}
-	var curves []series
-	for n, option := range options {
-		name := cmp.Or(shortened(option.Code), "blank")
-		curve := series{shape: line, color: palette[1+n%(len(palette)-1)], x: abilities, y: option.Plausibility}
-		switch {
-		case option.Key:
-			curve.color, name = blue, name+" (key)"
-		case option.Share <= least:
-			continue
-		case option.Omitted:
-			curve.shape, curve.color, name = dashed, grey, "omitted"
-		}
-		curve.name = name + ": " + percent(option.Share)
-		curves = append(curves, curve)
-	}
-	return curves
 }

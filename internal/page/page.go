@@ -52,8 +52,8 @@ type section struct {
 // A finding is a kind of fault, with what to do and the items that have it.
 type finding struct {
 	Flag, Meaning, Advice string
-	Items                 []mention
-	More                  int
+	Items, Folded         []mention
+	More                  int // how many there are beyond Items
 }
 
 // A mention names an item, with the figures that earned it a flag.

@@ -2,7 +2,6 @@ package page
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
@@ -35,8 +34,7 @@ func (c *calibration) testSection() section {
 	}
 	s := section{Heading: "The test", Charts: []chart{c.abilityMap(items), {
 		Title: "Slope against difficulty", x: axis{label: "Difficulty b"}, y: axis{label: "Slope in logits", zero: true}, series: slopes.over(),
-		Note: fmt.Sprintf("Each dot is an item. The higher it lies, the more it tells about abilities near its difficulty. "+
-			"Difficulties beyond %s or %s are drawn there.", format(c.from-1, 0), format(c.to+1, 0)),
+		Note: "Each dot is an item. The higher it lies, the more it tells about abilities near its difficulty. Extreme difficulties are drawn at the edge.",
 	}}}
 	if len(items) == 0 {
 		return s

@@ -15,9 +15,10 @@ type shape string
 
 const (
 	line   shape = "line"
+	heavy  shape = "heavy" // a line that stands out, in a gallery
 	dashed shape = "dashed"
 	dots   shape = "dots"
-	bars   shape = "bars" // from 0, at evenly spaced x
+	bars   shape = "bars" // from 0, at two or more evenly spaced x
 )
 
 // A series is some points. Those that are not finite are left out.
@@ -79,7 +80,7 @@ func (s series) addTo(p *plot.Plot) error {
 	case s.shape == dots || len(points) == 1 && s.shape == line:
 		return s.addDots(p, points, places)
 	case s.shape == bars:
-		p.Add(s.histogram(points))
+		p.Add(s.bars(points))
 	default:
 		drawn := &plotter.Line{XYs: points, LineStyle: draw.LineStyle{Color: s.color, Width: 1.6}}
 		if s.shape == dashed {
@@ -90,16 +91,15 @@ func (s series) addTo(p *plot.Plot) error {
 	return nil
 }
 
-func (s series) histogram(points plotter.XYs) *plotter.Histogram {
-	histogram := &plotter.Histogram{Width: 1, FillColor: translucent(s.color, 0.65), LineStyle: draw.LineStyle{Color: color.Transparent}}
-	if len(s.x) > 1 {
-		histogram.Width = s.x[1] - s.x[0]
+// bars returns a rectangle per point. gonum's histogram cannot hang below zero.
+func (s series) bars(points plotter.XYs) *plotter.Polygon {
+	rectangles, half := &plotter.Polygon{Color: translucent(s.color, 0.7)}, 0.45*(s.x[1]-s.x[0])
+	for _, p := range points {
+		if p.Y != 0 {
+			rectangles.XYs = append(rectangles.XYs, plotter.XYs{{X: p.X - half}, {X: p.X - half, Y: p.Y}, {X: p.X + half, Y: p.Y}, {X: p.X + half}})
+		}
 	}
-	for _, point := range points {
-		histogram.Bins = append(histogram.Bins,
-			plotter.HistogramBin{Min: point.X - 0.45*histogram.Width, Max: point.X + 0.45*histogram.Width, Weight: point.Y})
-	}
-	return histogram
+	return rectangles
 }
 
 // mostLabels is how many names a chart holds before they hide each other.
