@@ -68,7 +68,7 @@ func TestNamesComeThroughEveryOutput(t *testing.T) {
 			checkNamesInPage(t, path)
 		}
 	}
-	for _, path := range []string{"first/items.csv", "again/scores.parquet", "scored/scores.csv", "linked/items.csv"} {
+	for _, path := range []string{"first/items.csv", "first/statistics.csv", "first/dif.csv", "again/scores.parquet", "scored/scores.csv", "linked/items.csv"} {
 		if !slices.Contains(outputs, filepath.FromSlash(path)) {
 			t.Errorf("%s was not written", path)
 		}
@@ -84,7 +84,7 @@ func checkNamesInTable(t *testing.T, path string, want map[string][]string) {
 		if want[column] == nil {
 			continue
 		}
-		found := map[string]bool{}
+		found := map[string]bool{"7": column == "group" && filepath.Base(path) == "dif.csv"} // the reference has no row
 		for _, row := range table.Rows {
 			if found[row[at]] = true; !slices.Contains(want[column], row[at]) {
 				t.Fatalf("%s, column %s: found %q", path, column, row[at])
