@@ -91,7 +91,7 @@ func TestSortingAndFiltering(t *testing.T) {
 	b.do(chromedp.Click("#item-table .controls button"))
 	expect("showing all", all)
 
-	b.do(chromedp.Click("#item-table th:nth-child(3) button"), chromedp.Click("#item-table th:nth-child(3) button"))
+	b.do(chromedp.Click("#item-table th:nth-child(2) button"), chromedp.Click("#item-table th:nth-child(2) button"))
 	slices.Reverse(all)
 	expect("by falling answers, which pass 1,000", all)
 
