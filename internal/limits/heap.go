@@ -1,9 +1,6 @@
 package limits
 
-import (
-	"runtime"
-	"runtime/debug"
-)
+import "runtime/debug"
 
 // headroom is never touched, so it costs no memory. The collector counts it as
 // live, and so lets a short run allocate that much more between collections.
@@ -13,8 +10,8 @@ var headroom []byte
 // would otherwise spend a fifth of that on page faults and early collections.
 // Call it first in main.
 func PrepareHeap() {
+	// One collection follows, and frees the advised pages for use.
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	headroom = make([]byte, 48<<20)
 	adviseHugePages(128 << 20)
-	runtime.GC() // frees the advised pages for use, and counts the headroom
 }
