@@ -137,7 +137,7 @@ func TestAShardThatCrashesEveryWorkerIsNamed(t *testing.T) {
 	job, _ := begin(t, Config{Listen: address, Timeout: shortTimeout}, nil, Spec{Shards: 8})
 	ended := make(chan error)
 	go func() { _, err := tryPass(t.Context(), job, "poison"); ended <- err }()
-	for crashes := 0; crashes < 20; crashes++ {
+	for range 20 {
 		var w atomic.Pointer[testWorker]
 		w.Store(new(startWorker(t, WorkerConfig{URL: address, Threads: 2}, &toy{before: func(_ context.Context, _ string, shard int) error {
 			if shard == 5 {

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -147,7 +146,7 @@ func BenchmarkPass(b *testing.B) {
 // BenchmarkRecovery gives the time from a fault until passes go on without the stricken party, at default settings.
 func BenchmarkRecovery(b *testing.B) {
 	exam := simulated(b, "personal-guessing", 200_000)
-	for _, fault := range strings.Fields("killed frozen slow cut-off stopped coordinator-killed") {
+	for _, fault := range []string{"killed", "frozen", "slow", "cut-off", "stopped", "coordinator-killed"} {
 		b.Run(fault, func(b *testing.B) {
 			for b.Loop() {
 				b.ReportMetric(recovery(b, exam, fault).Seconds(), "s-to-recover")

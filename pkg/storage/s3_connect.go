@@ -66,7 +66,7 @@ func s3Credentials() (credentials.Provider, error) {
 		return &credentials.IAM{Endpoint: os.Getenv("AWS_ENDPOINT_URL_STS")}, nil
 	}
 	file := &credentials.FileAWSCredentials{}
-	found, err := file.Retrieve()
+	found, err := file.RetrieveWithCredContext(nil)
 	switch {
 	case err == nil && found.AccessKeyID != "":
 		return file, nil
