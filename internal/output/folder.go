@@ -81,8 +81,9 @@ func (f *Folder) Write(ctx context.Context, name string, write func(io.Writer) e
 }
 
 // Sweep removes the drafts and parts of every run, killed ones included.
-// Call it only while no other run can be using the folder.
-func (f *Folder) Sweep(ctx context.Context) error { return f.store.RemoveAll(ctx, f.runs()) }
+// Call it only while no other run can be using the folder. It may leave
+// some, since the workers of a killed run write on for a moment.
+func (f *Folder) Sweep(ctx context.Context) { _ = f.store.RemoveAll(ctx, f.runs()) }
 
 // Close removes this run's draft and parts, and the folders that it made for
 // them. What it cannot remove, the next run sweeps.

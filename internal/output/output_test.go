@@ -196,7 +196,7 @@ func TestDeathAtAnyStepNeverMixesRuns(t *testing.T) {
 
 		next, err := output.Open(t.Context(), storage.New(), plan(folder))
 		must(t, err)
-		must(t, next.Sweep(t.Context()))
+		next.Sweep(t.Context())
 		must(t, publish(t.Context(), storage.New(), plan(folder, "items.csv"), "third"))
 		if got, want := names(t, folder), "items.csv run.json"; got != want {
 			t.Errorf("after %d steps, the next run leaves %s, want %s", steps, got, want)

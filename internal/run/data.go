@@ -62,9 +62,7 @@ func (r *run) openData(ctx context.Context, table *bank.Table, purpose response.
 	}
 	r.held = d.passes.Job
 	if r.folder != nil {
-		if err := r.folder.Sweep(ctx); err != nil {
-			return nil, err
-		}
+		r.folder.Sweep(ctx)
 	}
 	if d.book, err = response.Examine(ctx, d.plan, table, purpose, r.examiner(d.passes)); err != nil {
 		return nil, err

@@ -112,6 +112,9 @@ func (r *run) publish(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if r.held != nil {
+		r.folder.Sweep(ctx) // again, for what the workers of a killed run wrote late
+	}
 	var names []string
 	for _, file := range files {
 		top, _, _ := strings.Cut(file.Name, "/")
