@@ -64,8 +64,11 @@ func parameterColumns() []itemColumn {
 		}}
 	}
 	b := itemColumn{column{Name: "b", Help: "the difficulty, or the mean of the thresholds"}, func(e *entry) cell {
-		b, _ := e.Parameter("b")
-		return estimate(e.difficulty(), b.SE, 2)
+		b, single := e.Parameter("b")
+		if mean := e.difficulty(); !single && !math.IsNaN(mean) {
+			return cell{text: format(mean, 2), note: "mean"}
+		}
+		return estimate(b.Value, b.SE, 2).onlyIf(single)
 	}}
 	return []itemColumn{given("a", "the slope"), b, given("c", "the lower asymptote"), given("xi", "the exponent")}
 }
