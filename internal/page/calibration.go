@@ -119,14 +119,13 @@ func (c *calibration) verdict() string {
 	add := func(format string, arguments ...any) {
 		sentences = append(sentences, fmt.Sprintf(format, arguments...))
 	}
-	switch flagged, keys := c.count(needsLook), c.countFlag(diagnose.CheckKey); {
-	case flagged == 0:
+	if flagged := c.count(needsLook); flagged == 0 {
 		add("No item needs a look.")
-	case keys == 0:
+	} else {
 		add("%s of %s %s a look.", format(float64(flagged), 0), report.Count(len(c.entries), "item"), agreeing(flagged, "needs", "need"))
-	default:
-		add("%s of %s %s a look, and %d may have a wrong key.", format(float64(flagged), 0), report.Count(len(c.entries), "item"),
-			agreeing(flagged, "needs", "need"), keys)
+	}
+	if keys := c.countFlag(diagnose.CheckKey); keys > 0 {
+		add("%s may be wrong.", report.Count(keys, "key"))
 	}
 	if idle := c.count(lacksAnswers); idle > 0 {
 		add("%s had too few answers to be estimated.", report.Count(idle, "item"))
@@ -147,7 +146,7 @@ func (c *calibration) verdict() string {
 func (c *calibration) figures() []figure {
 	all := []figure{
 		{format(float64(c.Examinees), 0), "examinees"}, {format(float64(len(c.fitted)), 0), "items in the fit"},
-		{format(float64(c.count(needsLook)), 0), "need a look"},
+		{format(float64(c.count(needsLook)), 0), "to look at"},
 		{format(c.Diagnosis.Reliability, 2), "marginal reliability"}, {format(c.Diagnosis.Alpha, 2), "Cronbach's alpha"},
 	}
 	return slices.DeleteFunc(all, func(f figure) bool { return f.Value == "" })

@@ -56,7 +56,7 @@ func invented(n int, models ...item.Model) Calibration {
 func TestVerdict(t *testing.T) {
 	c := invented(12, item.TwoPL)
 	c.Table.Rows[1].Flags = []string{"check-key"}
-	want := "The calibration converged. 3 of 13 items need a look, and 1 may have a wrong key. 1 item had too few answers to be estimated. " +
+	want := "The calibration converged. 3 of 13 items need a look. 1 key may be wrong. 1 item had too few answers to be estimated. " +
 		"2 of 2 anchors have drifted. The items seem to measure more than one ability."
 	if got := Calibrate(c).Verdict; got != want {
 		t.Errorf("got %q, want %q", got, want)

@@ -16,7 +16,7 @@ const mentionsShown = 10
 // guidance says what each flag means and what to do, the most urgent first.
 var guidance = []finding{
 	{Flag: "check-key", Meaning: "The key may be wrong",
-		Advice: "Read the item against its key. If the key is wrong, or a second option is right too, correct it in the items table and calibrate again."},
+		Advice: "Read the item against its key. If the key is wrong, or a second option is right too, correct it and calibrate again; the item's other flags may go with it."},
 	{Flag: "negative-slope", Meaning: "Abler examinees do worse",
 		Advice: "Check the key. If this is a rating that is worded the other way round, its scores are right as they are."},
 	{Flag: "drift", Meaning: "The anchor has moved",

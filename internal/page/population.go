@@ -100,7 +100,7 @@ func (c *calibration) guessingSection() section {
 			Note: "One test says little about one person's level, so the estimates lie closer together than the levels themselves.",
 			series: []series{{name: "estimates", shape: bars, color: blue, x: histogram.Guessing, y: shares(levels)},
 				{name: "population", shape: line, color: vermilion, x: histogram.Guessing, y: population}}},
-		{Title: "Guessing against ability", x: c.abilityAxis(), y: level,
+		{Title: "Guessing against ability", x: c.abilityAxis(), y: axis{label: level.label},
 			Note:   "A dot's area is the number of examinees with those estimates. The ablest seldom need to guess, so theirs stay near the mean.",
 			series: []series{cloud, {name: "population mean", shape: line, color: vermilion, x: abilities, y: each(abilities, guessing.MeanAt)}}},
 	}}
