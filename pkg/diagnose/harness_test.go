@@ -77,8 +77,7 @@ func fittedTest(t testing.TB, items []item.Item, isAnchor func(i int) bool, shar
 	for i, it := range items {
 		own := &design.Items[i]
 		own.Alternatives, own.Counts = 5, append(own.Counts, make([]float64, it.Categories-len(own.Counts))...)
-		// As in a real run, an item that the answers cannot place keeps what was given.
-		if isAnchor != nil && isAnchor(i) || slices.Min(own.Counts) < 3 {
+		if isAnchor != nil && isAnchor(i) {
 			own.Given, own.Held = it.Parameters(), it.Model.Traits().ParameterNames(it.Categories)
 			test.Items[i].Anchor = true
 		}

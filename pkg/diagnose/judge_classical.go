@@ -8,8 +8,14 @@ import (
 
 // A standing is how hard an item is, and how well it tells examinees apart.
 type standing struct {
-	share, shareError             float64 // the mean score, as a share of the highest
+	share                         float64 // the mean score, as a share of the highest
+	shareWorth                    float64 // how many answers that is worth
 	correlation, correlationError float64
+}
+
+// zOfShare takes the variance of a binary item at the limit, which no other exceeds.
+func (s standing) zOfShare(limit float64) float64 {
+	return (s.share - limit) / math.Sqrt(limit*(1-limit)/s.shareWorth)
 }
 
 // judgeClassical finds the items that are too easy, too hard or weak.
@@ -22,20 +28,20 @@ func (j *judge) judgeClassical() {
 		result.TopScore = it.Curves.Categories - 1
 		result.ItemRest = j.itemRest(i, func(o int) float64 { return j.score(i, it.Options[o].Category) })
 
-		root := math.Sqrt(j.takers(i).size())
-		s := standing{result.Mean / j.top(i), math.Sqrt(variance) / j.top(i) / root, result.ItemRest, (1 - result.ItemRest*result.ItemRest) / root}
+		size := j.takers(i).size()
+		s := standing{result.Mean / j.top(i), size, result.ItemRest, (1 - j.limits.ItemRest*j.limits.ItemRest) / math.Sqrt(size)}
 		mean, correlation := "Its mean score is", "Its correlation with the rest of the test is"
 		if !j.result.FixedForm {
 			s = j.fittedStanding(i, population, variance)
 			mean, correlation = "Over the whole population its mean score would be", "Over the whole population its correlation with ability would be"
 		}
-		if s.share-pastLimit*s.shareError > j.limits.Easy {
+		if s.zOfShare(j.limits.Easy) > pastLimit {
 			j.flag(i, TooEasy, "%s %.1f%% of the highest; the limit is %.4g%%.", mean, 100*s.share, 100*j.limits.Easy)
 		}
-		if s.share+pastLimit*s.shareError < j.limits.Hard {
+		if s.zOfShare(j.limits.Hard) < -pastLimit {
 			j.flag(i, TooHard, "%s %.1f%% of the highest; the limit is %.4g%%.", mean, 100*s.share, 100*j.limits.Hard)
 		}
-		if s.correlation+pastLimit*s.correlationError < j.limits.ItemRest {
+		if s.correlation+j.margin(i)*s.correlationError < j.limits.ItemRest {
 			j.flag(i, Weak, "%s %.2f; the limit is %g.", correlation, s.correlation, j.limits.ItemRest)
 		}
 	}
@@ -70,7 +76,7 @@ func (j *judge) fittedStanding(i int, population []float64, takersVariance float
 	// The errors of a regression on the takers' abilities, at the population's mean.
 	perAnswer := math.Sqrt(max(variance/takersVariance, 1) / takers.size())
 	return standing{
-		share: mean / j.top(i), shareError: math.Sqrt(variance/takers.size()*(1+centre*centre/spread)) / j.top(i),
+		share: mean / j.top(i), shareWorth: takers.size() / (1 + centre*centre/spread),
 		correlation: covariance / math.Sqrt(variance), correlationError: perAnswer / math.Sqrt(spread),
 	}
 }

@@ -108,7 +108,8 @@ func (j *judge) checkKey(i int) {
 	}
 	// Two options exclude each other, so that their correlations err in opposite ways.
 	opposed := math.Sqrt(keyShare * rival.Share / ((1 - keyShare) * (1 - rival.Share)))
-	if rival.ItemRest > 0 && rival.ItemRest-key > pastLimit*math.Sqrt(2*(1+opposed)/j.takers(i).size()) {
+	z := (rival.ItemRest - key) / math.Sqrt(2*(1+opposed)/j.takers(i).size())
+	if rival.ItemRest > 0 && z > j.margin(i) {
 		j.flag(i, CheckKey, "Abler examinees prefer %q to the key: its item-rest correlation is %.2f, and the key's is %.2f.", rival.Code, rival.ItemRest, key)
 	}
 }

@@ -13,6 +13,9 @@ func (j *judge) judgeScores() {
 	sums := j.survey.Scores.Floats()
 	_, variance := abilityMoments(sums)
 	j.result.Reliability = variance / (variance + sums[abilityVariance]/sums[abilityMass])
+	if j.Mass < 2 {
+		j.result.Reliability = math.NaN()
+	}
 	j.result.Alpha = j.alpha()
 	j.result.Examinees = j.histogram()
 }

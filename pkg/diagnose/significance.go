@@ -11,7 +11,7 @@ import (
 // items lie well inside the limits, so that far fewer of them than that get there.
 const pastLimit = 1.645
 
-// fewestAnswers is the least that a group or a pair needs in order to be judged.
+// fewestAnswers is the least that an item, or a group on an item, needs in order to be judged.
 const fewestAnswers = 20
 
 // upperTail returns the chance that a standard normal variable exceeds z.
@@ -33,8 +33,21 @@ func cautiousZ(gap, variance float64) float64 {
 	return orElse(math.Sqrt(2*((variance+gap)*math.Log1p(gap/variance)-gap)), 0)
 }
 
-// flag records a finding on item i.
+// margin returns the z by which a correlation of item i must pass its limit. Where
+// an adaptive test gave it to examinees of nearly one ability, a sound item is no
+// longer well inside, and the margin is that of a strict test.
+func (j *judge) margin(i int) float64 {
+	if _, spread := j.takers(i).moments(restSum); !j.result.FixedForm && spread < j.result.Reliability/2 {
+		return max(-mathext.NormalQuantile(j.limits.Significance/2), pastLimit)
+	}
+	return pastLimit
+}
+
+// flag records a finding on item i, unless it rests on too few answers for any test.
 func (j *judge) flag(i int, flag Flag, format string, arguments ...any) {
+	if math.Round(j.takers(i).size()) < fewestAnswers {
+		return
+	}
 	result := &j.result.Items[i]
 	result.Findings = append(result.Findings, Finding{flag, fmt.Sprintf(format, arguments...)})
 }

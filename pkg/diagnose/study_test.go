@@ -1,12 +1,15 @@
 package diagnose
 
 import (
+	"bytes"
 	"flag"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strconv"
 	"testing"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/thetagrid/thetagrid/pkg/adaptive"
 	"github.com/thetagrid/thetagrid/pkg/answer"
@@ -32,9 +35,9 @@ type studyDesign struct {
 	name     string
 	model    item.Model
 	items    int
-	block    int  // of booklets; 0: none
-	adaptive bool // 25 items from all but the last 20, and 4 of those at random
-	anchors  int  // the first so many items
+	block    int              // of booklets; 0: none
+	adaptive *adaptive.Design // on all but the last 20 items, of which everyone gets 4 at random
+	anchors  int              // the first so many items
 	weighted bool
 	oneGroup bool // the calibration does not know the groups that DIF compares
 }
@@ -47,14 +50,14 @@ var studyDesigns = []studyDesign{
 	{name: "fixed graded weighted", model: item.Graded, items: 20, anchors: 8, weighted: true},
 	{name: "booklets 2pl weighted", model: item.TwoPL, items: 70, block: 10, anchors: 20, weighted: true},
 	{name: "booklets gpcm", model: item.GPCM, items: 30, block: 5, oneGroup: true},
-	{name: "adaptive anchored", model: item.TwoPL, items: 170, adaptive: true, anchors: 150},
-	{name: "adaptive free", model: item.TwoPL, items: 100, adaptive: true, oneGroup: true},
+	{name: "adaptive anchored", model: item.TwoPL, items: 170, adaptive: &adaptive.Design{Estimator: score.EAP, Rule: adaptive.Information, SE: 0.3, MaxItems: 30}, anchors: 150},
+	{name: "adaptive free", model: item.TwoPL, items: 100, adaptive: &adaptive.Design{Estimator: score.EAP, Rule: adaptive.Length, MaxItems: 25, Randomesque: 3}, oneGroup: true},
 }
 
 // TestFewSoundItemsAreFlagged simulates, calibrates and diagnoses. With -examinees
 // and -v it is the study in the manual.
 func TestFewSoundItemsAreFlagged(t *testing.T) {
-	sizes := []int{500, 4000}
+	sizes := []int{500, 3000}
 	if *studyExaminees > 0 {
 		sizes = []int{*studyExaminees}
 	}
@@ -64,7 +67,7 @@ func TestFewSoundItemsAreFlagged(t *testing.T) {
 			t.Run(fmt.Sprint(design.name, " ", examinees), func(t *testing.T) {
 				found := falseAlarms{byFlag: map[Flag]int{}}
 				for repeat := range *studyRepeats {
-					found.add(design.diagnose(t, examinees, uint64(1000*repeat+n)))
+					found.add(t, design.diagnose(t, examinees, uint64(1000*repeat+n)))
 				}
 				t.Logf("%+v", found)
 				items, alarms = items+found.items, alarms+found.flagged
@@ -85,15 +88,14 @@ type falseAlarms struct {
 	eigenvalue                                 float64 // the highest, less its noise
 }
 
-func (f *falseAlarms) add(result *Result) {
+func (f *falseAlarms) add(t *testing.T, result *Result) {
 	for _, it := range result.Items {
 		findings := slices.DeleteFunc(it.Findings, func(f Finding) bool { return f.Flag == TooEasy || f.Flag == TooHard })
 		for _, finding := range findings {
 			f.byFlag[finding.Flag]++
+			t.Logf("item %s, with %.0f answers: %s", it.Name, floats.Sum(it.Mass), finding.Reason)
 		}
-		if it.Mean >= 0 { // it was answered
-			f.items, f.flagged = f.items+1, f.flagged+min(len(findings), 1)
-		}
+		f.items, f.flagged = f.items+1, f.flagged+min(len(findings), 1)
 		if it.Distractors == Informative {
 			f.informative++
 		}
@@ -121,8 +123,8 @@ func (d studyDesign) diagnose(t *testing.T, examinees int, seed uint64) *Result 
 	var labels [][]uint16
 	for first := 0; first < examinees; first += perShard {
 		sample := design.DrawPart(first/perShard, min(perShard, examinees-first))
-		if d.adaptive {
-			sample.Shard.Columns = adaptiveLog(t, design.Items, sample.Abilities, seed)
+		if d.adaptive != nil {
+			sample.Shard.Columns = adaptiveLog(t, *d.adaptive, design.Items, sample.Abilities, seed)
 		}
 		if d.weighted {
 			sample.Shard.Weight = randomWeights(random, sample.Shard.Examinees)
@@ -131,13 +133,42 @@ func (d studyDesign) diagnose(t *testing.T, examinees int, seed uint64) *Result 
 			sample.Shard.Group = nil
 		}
 	}
-	test := fittedTest(t, design.Items, func(i int) bool { return i < d.anchors }, answers...)
+	kept := keepPlaceable(answers, d.items, d.anchors)
+	items := make([]item.Item, len(kept))
+	for n, i := range kept {
+		items[n] = design.Items[i]
+	}
+	test := fittedTest(t, items, func(n int) bool { return kept[n] < d.anchors }, answers...)
 	test.Comparisons = []Comparison{{By: "group", Groups: []string{"a", "b", "c"}}}
 	var shards []Shard
 	for n, shard := range answers {
 		shards = append(shards, Shard{Options: withDistractors(test, shard, func(_, _ int) int { return random.IntN(3) }), Labels: labels[n : n+1]})
 	}
 	return mustRun(t, test, shards...)
+}
+
+// keepPlaceable leaves out the items that a real run would, numbers the others
+// anew, and returns their old numbers.
+func keepPlaceable(shards []*answer.Shard, items, anchors int) (kept []int) {
+	answered, lowest := make([]int, items), make([]int, items)
+	for _, shard := range shards {
+		for _, column := range shard.Columns {
+			answered[column.Item] += len(column.Categories)
+			lowest[column.Item] += bytes.Count(column.Categories, []byte{0})
+		}
+	}
+	for i, count := range answered {
+		if count > 0 && i < anchors || count >= 20 && lowest[i] > 0 && lowest[i] < count {
+			kept = append(kept, i)
+		}
+	}
+	for _, shard := range shards {
+		shard.Columns = slices.DeleteFunc(shard.Columns, func(c answer.Column) bool { return !slices.Contains(kept, c.Item) })
+		for c := range shard.Columns {
+			shard.Columns[c].Item = slices.Index(kept, shard.Columns[c].Item)
+		}
+	}
+	return kept
 }
 
 // randomWeights have a mean of 1 and halve the effective size.
@@ -149,9 +180,8 @@ func randomWeights(random *rand.Rand, n int) []float64 {
 	return weights
 }
 
-func adaptiveLog(t *testing.T, items []item.Item, abilities []float64, seed uint64) []answer.Column {
-	plan, err := adaptive.NewPool(items[:len(items)-20], grid.Standard, grid.Guessing{}).
-		Plan(adaptive.Design{Estimator: score.EAP, Rule: adaptive.Length, MaxItems: 25, Randomesque: 3})
+func adaptiveLog(t *testing.T, design adaptive.Design, items []item.Item, abilities []float64, seed uint64) []answer.Column {
+	plan, err := adaptive.NewPool(items[:len(items)-20], grid.Standard, grid.Guessing{}).Plan(design)
 	if err != nil {
 		t.Fatal(err)
 	}
