@@ -115,7 +115,7 @@ func (p Plan) Grid(settings Settings, guessing Guessing) Grid {
 	if settings.Rule == GaussHermite {
 		// The middle nodes of an n-point rule lie π/√n sds apart.
 		if abilities == 0 {
-			abilities = int(min(math.Ceil(math.Pow(math.Pi/p.Spacing, 2)), maxHermite))
+			abilities = int(min(math.Ceil(math.Pi*math.Pi/(p.Spacing*p.Spacing)), maxHermite))
 		}
 		g = Hermite(Standard, abilities)
 	} else {

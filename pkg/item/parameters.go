@@ -68,7 +68,7 @@ func New(model Model, scale float64, parameters []Parameter) (Item, error) {
 func (it Item) With(changes []Parameter) (Item, error) {
 	traits := it.Model.Traits()
 	if !(it.D > 0) || math.IsInf(it.D, 0) {
-		return Item{}, fmt.Errorf("D is %g, but must be above 0", it.D)
+		return Item{}, fmt.Errorf("the constant D is %g, but must be above 0", it.D)
 	}
 	parameters := it.Parameters()
 	for _, change := range changes {
