@@ -48,7 +48,7 @@ func TestPretestItemsAreRecoveredFromAdaptiveTests(t *testing.T) {
 	proctest.Start(t, folder, "coordinator", "calibrate", "--config", "job.yaml").Succeed()
 
 	truth, found := readTable(t, folder, "truth.csv"), readTable(t, filepath.Join(folder, "results"), "items.csv")
-	for _, cell := range strings.Fields("new1.a new1.b new2.a new2.b new3.a new3.b new4.a new4.b1 new4.b2") {
+	for cell := range strings.FieldsSeq("new1.a new1.b new2.a new2.b new3.a new3.b new4.a new4.b1 new4.b2") {
 		name, parameter, _ := strings.Cut(cell, ".")
 		got, se, want := number(found.rows[name][parameter]), number(found.rows[name]["se_"+parameter]), number(truth.rows[name][parameter])
 		if !(math.Abs(got-want) < 3.5*se && se < 0.07) {

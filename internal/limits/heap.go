@@ -4,7 +4,7 @@ import "runtime/debug"
 
 // headroom is never touched, so it costs no memory. The collector counts it as
 // live, and so lets a short run allocate that much more between collections.
-var headroom []byte
+var headroom []byte //nolint:unused // it works by being there
 
 // PrepareHeap suits the heap to a batch job, which may be over in 50 ms and
 // would otherwise spend a fifth of that on page faults and early collections.

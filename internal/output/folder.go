@@ -8,6 +8,9 @@ import (
 	"io"
 	"io/fs"
 	"math/rand/v2"
+	"syscall"
+
+	"github.com/gofrs/flock"
 
 	"github.com/thetagrid/thetagrid/pkg/problem"
 	"github.com/thetagrid/thetagrid/pkg/storage"
@@ -29,6 +32,7 @@ type Folder struct {
 	plan    Plan
 	own     string // this run's part of the work folder
 	created bool
+	lock    *flock.Flock
 }
 
 // Open checks that the plan would destroy nothing but an earlier result of the
@@ -41,10 +45,10 @@ func Open(ctx context.Context, store storage.Store, plan Plan) (*Folder, error) 
 	case errors.Is(err, fs.ErrNotExist):
 		f.created = true
 		return f, nil
+	case errors.Is(err, syscall.ENOTDIR), err == nil && !info.Folder:
+		return nil, &problem.Problem{File: plan.Path, Cause: "the output is a file, or lies below one", Remedy: "name a folder"}
 	case err != nil:
 		return nil, err
-	case !info.Folder:
-		return nil, &problem.Problem{File: plan.Path, Cause: "the output is a file", Remedy: "name a folder"}
 	}
 	if _, err := f.claim(ctx, plan.Results); err != nil {
 		return nil, err
@@ -61,7 +65,7 @@ func (f *Folder) Parts() string { return storage.Join(f.own, "parts") }
 // Draft returns the folder whose files [Folder.Publish] makes the results.
 func (f *Folder) Draft() string { return storage.Join(f.own, "draft") }
 
-func (f *Folder) runs() string { return storage.Join(Work(f.plan.Path), "runs") }
+func (f *Folder) runs() string { return storage.Join(Work(f.plan.Path), f.plan.Command) }
 
 // Write writes one result into the draft.
 func (f *Folder) Write(ctx context.Context, name string, write func(io.Writer) error) error {
@@ -80,7 +84,7 @@ func (f *Folder) Write(ctx context.Context, name string, write func(io.Writer) e
 	return file.Commit()
 }
 
-// Sweep removes the drafts and parts of every run, killed ones included.
+// Sweep removes the drafts and parts of every run of the command, killed ones included.
 // Call it only while no other run can be using the folder. It may leave
 // some, since the workers of a killed run write on for a moment.
 func (f *Folder) Sweep(ctx context.Context) { _ = f.store.RemoveAll(ctx, f.runs()) }
@@ -90,6 +94,7 @@ func (f *Folder) Sweep(ctx context.Context) { _ = f.store.RemoveAll(ctx, f.runs(
 func (f *Folder) Close(ctx context.Context) {
 	_ = f.store.RemoveAll(ctx, f.own)
 	_ = f.store.Remove(ctx, f.runs()) // Remove spares a folder that holds anything
+	f.unlock()
 	_ = f.store.Remove(ctx, Work(f.plan.Path))
 	if f.created {
 		_ = f.store.Remove(ctx, f.plan.Path)

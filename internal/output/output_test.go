@@ -233,3 +233,23 @@ func TestFormat1IsRead(t *testing.T) {
 		t.Errorf("got %+v with %+v", record, record.Fit)
 	}
 }
+
+func TestALockedFolderTakesOneRunAndIsSwept(t *testing.T) {
+	ctx, path := t.Context(), t.TempDir()
+	open := func() *output.Folder {
+		folder, err := output.Open(ctx, storage.New(), plan(path))
+		must(t, err)
+		return folder
+	}
+	killed, first, second := open(), open(), open()
+	must(t, killed.Write(ctx, "items.csv", func(io.Writer) error { return nil }))
+	must(t, first.Lock(ctx))
+	if err := second.Lock(ctx); err == nil || problem.Is(err) {
+		t.Errorf("got %v, want a failure that is worth a retry", err)
+	}
+	second.Close(ctx)
+	first.Close(ctx)
+	if entries, _ := os.ReadDir(path); len(entries) > 0 {
+		t.Errorf("left %v", entries)
+	}
+}

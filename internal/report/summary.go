@@ -62,11 +62,11 @@ func columns(rows [][]string, format string) string {
 	}
 	var text strings.Builder
 	for _, row := range rows {
-		line := fmt.Sprintf("  %-*s", widths[0], printable(row[0]))
+		line := fmt.Appendf(nil, "  %-*s", widths[0], printable(row[0]))
 		for n, cell := range row[1:] {
-			line += "  " + fmt.Sprintf(format, widths[n+1], printable(cell))
+			line = fmt.Appendf(line, "  "+format, widths[n+1], printable(cell))
 		}
-		text.WriteString(strings.TrimRight(line, " ") + "\n")
+		text.WriteString(strings.TrimRight(string(line), " ") + "\n")
 	}
 	return text.String()
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"math"
 	"slices"
@@ -49,7 +48,7 @@ func runCompare(ctx context.Context, r *run) error {
 	}
 	r.stage("comparing")
 	r.summariseComparison(runs)
-	if err := r.write(ctx, comparisonFile, func(w io.Writer) error { return writeComparison(w, runs) }); err != nil {
+	if err := r.writeTable(ctx, comparisonFile, comparisonColumns(runs)...); err != nil {
 		return err
 	}
 	shown := mapped(runs, func(c compared) page.Run { return page.Run{Name: c.name, Fit: c.fit, Table: c.table} })
@@ -129,9 +128,9 @@ func (r *run) summariseComparison(runs []compared) {
 	r.summary.FullTable([]string{"run", "parameters", "log-likelihood", "AIC", "BIC"}, rows)
 }
 
-// writeComparison writes Table 1 of Christov and Tsvetkov: a row per item, and
+// comparisonColumns are Table 1 of Christov and Tsvetkov: a row per item, and
 // the columns of each run beside those of the next.
-func writeComparison(w io.Writer, runs []compared) error {
+func comparisonColumns(runs []compared) []arrowio.Column {
 	var items []string
 	places := map[string]int{}
 	for _, c := range runs {
@@ -145,11 +144,7 @@ func writeComparison(w io.Writer, runs []compared) error {
 	for _, c := range runs {
 		columns = append(columns, c.columns(places)...)
 	}
-	content, err := arrowio.Encode(arrowio.CSV, columns)
-	if err == nil {
-		_, err = w.Write(content)
-	}
-	return err
+	return columns
 }
 
 // columns returns the run's models, parameters and fit, with each item at its place.

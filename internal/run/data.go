@@ -46,7 +46,7 @@ func (r *run) openData(ctx context.Context, table *bank.Table, purpose response.
 		return nil, err
 	}
 	d := &data{}
-	if d.plan, err = response.NewPlan(ctx, r.store, r.layout(), table); err != nil {
+	if d.plan, err = response.NewPlan(ctx, withoutResults{r.store, r.job.Output}, r.layout(), table); err != nil {
 		return nil, err
 	}
 	r.dataFiles = d.plan.Data.Files
@@ -114,7 +114,7 @@ func (r *run) partsFolder(ctx context.Context, results []string) (string, error)
 		r.atClose(func() { _ = os.RemoveAll(folder) })
 		return folder, err
 	}
-	if err := r.openOutput(ctx, results...); err != nil {
+	if err := r.claimOutput(ctx, results...); err != nil {
 		return "", err
 	}
 	return r.folder.Parts(), nil

@@ -33,6 +33,9 @@ func (c *calibration) newDesign() (calibrate.Design, error) {
 		design.Items = append(design.Items, designItem(it, newD, model.Alternatives))
 		models[i].Model = design.Items[i].Model
 	}
+	if model.Default != "" && !slices.ContainsFunc(c.book.Items, func(it response.Item) bool { return strings.EqualFold(it.Model, model.Default) }) {
+		c.warn("no item has the model %s, since the items table gives each its own", model.Default)
+	}
 	for _, group := range c.book.Groups {
 		design.Groups = append(design.Groups, calibrate.Group{Name: group.Name, Examinees: group.Examinees, Mass: group.Mass})
 	}

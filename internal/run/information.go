@@ -3,7 +3,6 @@ package run
 import (
 	"context"
 	"fmt"
-	"io"
 	"math"
 
 	"github.com/thetagrid/thetagrid/internal/page"
@@ -95,18 +94,6 @@ func unbiasedStretch(abilities []float64, precisions []score.Precision, peak int
 		to++
 	}
 	return fmt.Sprintf("within ±%g from θ = %g to %g", small, abilities[from], abilities[to])
-}
-
-// writeTable drafts a small result as CSV.
-func (r *run) writeTable(ctx context.Context, name string, columns ...arrowio.Column) error {
-	content, err := arrowio.Encode(arrowio.CSV, columns)
-	if err != nil {
-		return err
-	}
-	return r.write(ctx, name, func(w io.Writer) error {
-		_, err := w.Write(content)
-		return err
-	})
 }
 
 func mapped[From, To any](values []From, convert func(From) To) []To {

@@ -7,8 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/thetagrid/thetagrid/internal/cluster"
 	"github.com/thetagrid/thetagrid/internal/job"
@@ -80,50 +78,6 @@ func (r *run) close(ctx context.Context, failure error) {
 	}
 }
 
-// openOutput claims the output folder for the named files and folders.
-func (r *run) openOutput(ctx context.Context, results ...string) error {
-	var err error
-	if r.record.Inputs, err = output.Describe(ctx, r.store, r.inputs); err != nil {
-		return err
-	}
-	plan := output.Plan{Path: r.job.Output, Command: r.command, Results: results, Inputs: slices.Clone(r.inputs)}
-	for _, file := range r.dataFiles {
-		plan.Inputs = append(plan.Inputs, file.Path)
-		r.record.Inputs = append(r.record.Inputs, output.Input{Path: file.Path, Size: file.Size, Checksum: file.Checksum})
-	}
-	r.folder, err = output.Open(ctx, r.store, plan)
-	return err
-}
-
-// write drafts one result.
-func (r *run) write(ctx context.Context, name string, write func(io.Writer) error) error {
-	return r.folder.Write(ctx, name, write)
-}
-
-// publish makes the drafts the folder's result, and says so in the summary.
-func (r *run) publish(ctx context.Context) error {
-	if r.held != nil {
-		if err := r.held.Confirm(ctx); err != nil {
-			return err
-		}
-	}
-	r.record.Settings, r.record.Timings = r.job.Settings(), r.clock.stop()
-	files, err := r.folder.Publish(ctx, r.record)
-	if err != nil {
-		return err
-	}
-	if r.held != nil {
-		r.folder.Sweep(ctx) // again, for what the workers of a killed run wrote late
-	}
-	var names []string
-	for _, file := range files {
-		top, _, _ := strings.Cut(file.Name, "/")
-		names = append(names, top)
-	}
-	r.summary.Fact("Results", "%s: %s", shortPath(r.job.Output), strings.Join(append(slices.Compact(names), "run.json"), ", "))
-	return nil
-}
-
 // shortPath returns a path below the working directory as seen from there.
 func shortPath(path string) string {
 	if here, err := os.Getwd(); err == nil {
@@ -132,24 +86,4 @@ func shortPath(path string) string {
 		}
 	}
 	return path
-}
-
-// A stopwatch times the stages of a run, one after another.
-type stopwatch struct {
-	timings []output.Timing
-	since   time.Time
-}
-
-func (s *stopwatch) start(stage string) {
-	s.timings = append(s.stop(), output.Timing{Stage: stage})
-	s.since = time.Now()
-}
-
-func (s *stopwatch) stage() string { return s.timings[len(s.timings)-1].Stage }
-
-func (s *stopwatch) stop() []output.Timing {
-	if len(s.timings) > 0 {
-		s.timings[len(s.timings)-1].Seconds = float64(time.Since(s.since).Microseconds()) / 1e6
-	}
-	return s.timings
 }

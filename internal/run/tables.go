@@ -85,7 +85,7 @@ func (r *run) guessingFor(items []item.Item, groups *bank.Groups) (grid.Guessing
 	}
 	if r.job.Model.Alternatives == 0 {
 		return grid.Guessing{}, problem.New("personal guessing items need a distribution of guessing levels",
-			"set groups to the groups.csv of their calibration, or set model.alternatives")
+			"set model.alternatives (--alternatives), or set groups to the groups.csv of their calibration")
 	}
 	return grid.ChanceGuessing(r.job.Model.Alternatives), nil
 }

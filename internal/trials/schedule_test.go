@@ -181,7 +181,7 @@ func (s *scene) clearLateParts() {
 		w.Kill()
 	}
 	work := filepath.Join(s.output, ".thetagrid-work")
-	_ = os.RemoveAll(filepath.Join(work, "runs"))
+	_ = os.RemoveAll(filepath.Join(work, "calibrate"))
 	_ = os.Remove(work)
 }
 

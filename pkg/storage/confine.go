@@ -38,7 +38,7 @@ func Confined(allowed []string) (Store, error) {
 // withinS3 takes a prefix as whole names. It refuses "..", which some servers resolve.
 func withinS3(prefixes []string, path string) bool {
 	return !slices.Contains(strings.Split(path, "/"), "..") &&
-		slices.ContainsFunc(prefixes, func(prefix string) bool { return path == prefix || below(prefix, path) })
+		slices.ContainsFunc(prefixes, func(prefix string) bool { return path == prefix || Below(prefix, path) })
 }
 
 func notAllowed(path string) error {

@@ -58,7 +58,7 @@ func (m *memory) List(_ context.Context, folder string) ([]Info, error) {
 	defer m.mu.RUnlock()
 	var files []Info
 	for path, file := range m.files {
-		if below(folder, path) {
+		if Below(folder, path) {
 			files = append(files, file.info(path))
 		}
 	}
@@ -96,7 +96,7 @@ func (m *memory) RemoveAll(_ context.Context, folder string) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for path := range m.files {
-		if path == folder || below(folder, path) {
+		if path == folder || Below(folder, path) {
 			delete(m.files, path)
 		}
 	}

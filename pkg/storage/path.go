@@ -61,7 +61,8 @@ func sortByPath(files []Info) {
 
 func missing(op, path string) error { return &fs.PathError{Op: op, Path: path, Err: fs.ErrNotExist} }
 
-func below(folder, path string) bool {
+// Below reports whether a path lies at any depth below a folder, by their text alone.
+func Below(folder, path string) bool {
 	return strings.HasPrefix(filepath.ToSlash(path), strings.TrimSuffix(filepath.ToSlash(folder), "/")+"/")
 }
 
