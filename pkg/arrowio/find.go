@@ -51,7 +51,7 @@ func expand(ctx context.Context, store storage.Store, pattern string) ([]foundFi
 		return below(ctx, store, pattern, nil, fault(pattern, "the folder holds no data file", "check the path"))
 	case isGlob(pattern):
 		folder, glob := pattern, []string(nil)
-		for isGlob(folder) {
+		for isGlob(folder) && storage.Dir(folder) != folder {
 			if _, err := store.Stat(ctx, folder); err == nil {
 				break // its name merely looks like a pattern
 			}

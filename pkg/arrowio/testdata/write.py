@@ -61,6 +61,7 @@ with xlsxwriter.Workbook("xlsxwriter.xlsx") as book:
     for n, row in enumerate([list(table)] + rows):
         sheet.write_row(2 + n, 1, row)
     sheet.write_rich_string("B5", "Mül", book.add_format({"bold": True}), "ler")
+    sheet.write_number("B4", 7, book.add_format({"num_format": "000"}))
     sheet.write_formula("C4", "=2-1", None, 1)
 
 book = openpyxl.Workbook()

@@ -128,7 +128,7 @@ func kindOf(attribute []byte) cellKind {
 
 // readCell reads the cell that has just opened.
 func (s *sheet) readCell(column int) (err error) {
-	kind := kindOf(s.tags.attribute('t'))
+	kind, digits := kindOf(s.tags.attribute('t')), s.digitsOf(s.tags.attribute('s'))
 	s.cell = s.cell[:0]
 	formula := false
 	for !s.tags.closes("c") && s.tags.next() && err == nil {
@@ -140,6 +140,9 @@ func (s *sheet) readCell(column int) (err error) {
 		case s.tags.opens("v") && !s.tags.empty && len(s.tags.text) > 0:
 			err = s.readValue(kind, s.tags.text)
 		}
+	}
+	if kind == numberCell {
+		s.cell = padWhole(s.cell, digits)
 	}
 	if err == nil && formula && len(s.cell) == 0 && kind != textCell {
 		return &problem.Problem{

@@ -17,6 +17,7 @@ type workbook struct {
 	archive *zip.Reader
 	limit   int64
 	shared  []string
+	digits  []uint8 // by style
 }
 
 type sheetEntry struct {
@@ -66,7 +67,7 @@ func (w *workbook) fault(cause, remedy string) error {
 	return &problem.Problem{File: w.path, Cause: cause, Remedy: remedy}
 }
 
-// readIndex returns the worksheets, and loads the strings that they share.
+// readIndex returns the worksheets, and loads the strings and styles that they share.
 func (w *workbook) readIndex() ([]sheetEntry, error) {
 	var index struct {
 		Sheets []sheetEntry `xml:"sheets>sheet"`
@@ -90,13 +91,17 @@ func (w *workbook) readIndex() ([]sheetEntry, error) {
 		if !absolute {
 			part = path.Join("xl", part)
 		}
+		var err error
 		switch path.Base(link.Type) {
 		case "worksheet":
 			worksheets[link.ID] = part
 		case "sharedStrings":
-			if err := w.readShared(part); err != nil {
-				return nil, err
-			}
+			err = w.readShared(part)
+		case "styles":
+			err = w.readStyles(part)
+		}
+		if err != nil {
+			return nil, err
 		}
 	}
 	var sheets []sheetEntry
