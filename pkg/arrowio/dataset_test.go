@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 	"testing"
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/thetagrid/thetagrid/internal/s3test"
 	"github.com/thetagrid/thetagrid/pkg/arrowio"
 	"github.com/thetagrid/thetagrid/pkg/problem"
 	"github.com/thetagrid/thetagrid/pkg/storage"
@@ -95,40 +97,61 @@ func TestChecksumIsOfTheFileAsStored(t *testing.T) {
 
 var errDisk = errors.New("the disk failed")
 
-// failing is a store whose reads fail after a number of them.
-type failing struct {
+// watched is a store that counts its reads, and can fail from one of them on.
+type watched struct {
 	storage.Store
-	left *int
+	failFrom int // counted from 1
+
+	mutex          sync.Mutex
+	reads, largest int
 }
 
-type failingObject struct {
+type watchedObject struct {
 	storage.Object
-	left *int
+	*watched
 }
 
-func (f failing) Open(ctx context.Context, path string) (storage.Object, error) {
-	object, err := f.Store.Open(ctx, path)
-	return failingObject{object, f.left}, err
+func (w *watched) Open(ctx context.Context, path string) (storage.Object, error) {
+	object, err := w.Store.Open(ctx, path)
+	return watchedObject{object, w}, err
 }
 
-func (f failingObject) ReadAt(buffer []byte, offset int64) (int, error) {
-	if *f.left--; *f.left < 0 {
+func (w watchedObject) ReadAt(buffer []byte, offset int64) (int, error) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.reads, w.largest = w.reads+1, max(w.largest, len(buffer))
+	if w.failFrom > 0 && w.reads >= w.failFrom {
 		return 0, errDisk
 	}
-	return f.Object.ReadAt(buffer, offset)
+	return w.Object.ReadAt(buffer, offset)
 }
 
 func TestAFailureOfTheStoreIsNoFaultOfTheFile(t *testing.T) {
 	for _, content := range []string{clean, gzipped(clean), fixture(t, "pandas.parquet"), fixture(t, "polars.arrow"), fixture(t, "openpyxl.xlsx")} {
-		for reads := 0; ; reads++ {
-			left := reads
-			_, err := read(t.Context(), failing{storeOf(t, "r", content), &left}, arrowio.Options{}, "r")
-			if left >= 0 {
+		for reads := 1; ; reads++ {
+			store := &watched{Store: storeOf(t, "r", content), failFrom: reads}
+			_, err := read(t.Context(), store, arrowio.Options{}, "r")
+			if store.reads < reads {
 				break
 			}
 			if !errors.Is(err, errDisk) || problem.Is(err) {
-				t.Errorf("%.8q, after %d reads: got %v", content, reads, err)
+				t.Errorf("%.8q, at read %d: got %v", content, reads, err)
 			}
 		}
+	}
+}
+
+func TestGlobsAndPartitionsOnS3(t *testing.T) {
+	s3test.Start(t, nil)
+	store, root := storage.New(), "s3://"+s3test.Bucket
+	for path, content := range map[string]string{
+		"/d/day=1/a.csv.gz": gzipped("id\na\n"), "/d/day=2/b": encode(t, arrowio.Parquet, arrowio.StringColumn("id", []string{"b"})), "/d/_SUCCESS": "",
+	} {
+		if err := storage.WriteFile(t.Context(), store, root+path, []byte(content)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, pattern := range []string{"", "/d", "/d/", "/d/day=*/*", "/*"} {
+		expect(t, store, arrowio.Options{}, gridOf("id,day a,1 b,2"), root+pattern)
 	}
 }

@@ -66,6 +66,9 @@ func read(ctx context.Context, store storage.Store, options arrowio.Options, pat
 	var group errgroup.Group
 	group.SetLimit(3)
 	for _, chunk := range rand.New(rand.NewPCG(1, 2)).Perm(len(opened.Chunks)) {
+		if chunk == 5 {
+			reader.Release() // at any time
+		}
 		group.Go(func() error { return r.readChunk(ctx, reader, chunk) })
 	}
 	return r, group.Wait()

@@ -214,3 +214,19 @@ func TestOneRowGroupIsCutIntoEqualChunks(t *testing.T) {
 		}
 	}
 }
+
+// A row group of 20 MB is fetched piece by piece, and never as a whole.
+func TestAHugeRowGroupIsReadThroughWindows(t *testing.T) {
+	builder, want := array.NewStringBuilder(memory.DefaultAllocator), grid{{"c0"}}
+	for row := range 20_000 {
+		want = append(want, []string{strings.Repeat(fmt.Sprintf("%05d", row), 200)})
+		builder.Append(want[row+1][0])
+	}
+	fields := []arrow.Field{{Name: "c0", Type: arrow.BinaryTypes.String}}
+	batch := array.NewRecordBatch(arrow.NewSchema(fields, nil), []arrow.Array{builder.NewArray()}, 20_000)
+	store := &watched{Store: storeOf(t, "r", parquetOf(t, batch, 1<<20, parquet.WithDataPageSize(100_000), parquet.WithBatchSize(50)))}
+	expect(t, store, arrowio.Options{}, want, "r")
+	if store.largest > 2<<20 {
+		t.Errorf("%d bytes were fetched at once", store.largest)
+	}
+}
