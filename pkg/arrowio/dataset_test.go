@@ -143,7 +143,7 @@ func TestAFailureOfTheStoreIsNoFaultOfTheFile(t *testing.T) {
 
 func TestGlobsAndPartitionsOnS3(t *testing.T) {
 	s3test.Start(t, nil)
-	store, root := storage.New(), "s3://"+s3test.Bucket
+	store, root := storage.New(), s3test.Bucket
 	for path, content := range map[string]string{
 		"/d/day=1/a.csv.gz": gzipped("id\na\n"), "/d/day=2/b": encode(t, arrowio.Parquet, arrowio.StringColumn("id", []string{"b"})), "/d/_SUCCESS": "",
 	} {
