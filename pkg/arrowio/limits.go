@@ -10,7 +10,7 @@ const (
 	maxText      = 1 << 30    // bytes in one column of one chunk
 
 	// A compressed file may grow to freeExpansion bytes, or by maxExpansion
-	// times. Booklet data, nearly all commas, grow about 100 times.
+	// times. Data that hold answers, however sparse, grow far less.
 	maxExpansion  = 500
 	freeExpansion = 64 << 20
 )
