@@ -20,7 +20,7 @@ type Pool struct {
 	critical []float64 // each item's θ_g, or −Inf
 
 	binWidth float64
-	rankings sync.Map // bin → []ranked
+	rankings sync.Map // bin → []bound
 	ranked   atomic.Int64
 }
 
@@ -46,16 +46,24 @@ func NewPool(items []item.Item, prior grid.Normal, guessing grid.Guessing) *Pool
 func steepness(it item.Item) float64 { return math.Abs(it.Slope()) * it.Model.Traits().LogitsPerUnit() }
 
 // Within a bin of abilities and guessing levels, no item's information passes the
-// larger of its values at the two ends, at the lowest level, by more than binSlack.
+// chord between its values at the two ends, at the lowest level, by more than binSlack.
 const (
 	binLogits, binLevels, binSlack = 0.05, 0.02, 1.001
 
-	maxRanked = 1 << 23 // entries of all rankings kept
+	maxRanked = 1 << 22 // entries of all rankings kept
 )
 
 type bin struct{ ability, level float64 }
 
-// A ranked item comes with its information, or with a bound on it.
+// A bound is a line above an item's information, from one end of a bin to the other.
+type bound struct {
+	item     int
+	from, to float64
+}
+
+func (b bound) highest() float64 { return max(b.from, b.to) }
+
+// A ranked item comes with its information.
 type ranked struct {
 	item        int
 	information float64
@@ -69,17 +77,16 @@ func (p *Pool) information(i int, theta, guessing float64) float64 {
 	return score.PrecisionAt(p.items[i:i+1], theta, guessing).Information
 }
 
-// ranking returns all items, by falling bound on their information near a point.
-func (p *Pool) ranking(theta, guessing float64) []ranked {
-	key := bin{math.Floor(theta / p.binWidth), math.Floor(guessing / binLevels)}
+// ranking returns the bounds of all items in a bin, the highest first.
+func (p *Pool) ranking(key bin) []bound {
 	if known, ok := p.rankings.Load(key); ok {
-		return known.([]ranked)
+		return known.([]bound)
 	}
-	ranking, from, level := make([]ranked, len(p.items)), key.ability*p.binWidth, key.level*binLevels
+	ranking, from, level := make([]bound, len(p.items)), key.ability*p.binWidth, key.level*binLevels
 	for i := range ranking {
-		ranking[i] = ranked{i, binSlack * max(p.information(i, from, level), p.information(i, from+p.binWidth, level))}
+		ranking[i] = bound{i, binSlack * p.information(i, from, level), binSlack * p.information(i, from+p.binWidth, level)}
 	}
-	slices.SortFunc(ranking, moreInformative)
+	slices.SortFunc(ranking, func(a, b bound) int { return moreInformative(ranked{a.item, a.highest()}, ranked{b.item, b.highest()}) })
 	if p.ranked.Add(int64(len(ranking))) <= maxRanked {
 		p.rankings.Store(key, ranking)
 	}
@@ -89,15 +96,19 @@ func (p *Pool) ranking(theta, guessing float64) []ranked {
 // best returns, in the room given, the n most informative of the allowed items. It
 // evaluates only those whose bound could still get them a place.
 func (p *Pool) best(room []ranked, n int, theta, guessing float64, allowed func(i int) bool) []ranked {
-	best := room[:0]
-	for _, bound := range p.ranking(theta, guessing) {
-		if len(best) == n && bound.information <= best[n-1].information {
+	key := bin{math.Floor(theta / p.binWidth), math.Floor(guessing / binLevels)}
+	best, along, toBeat := room[:0], theta/p.binWidth-key.ability, math.Inf(-1)
+	for _, b := range p.ranking(key) {
+		if b.highest() <= toBeat {
 			break
 		}
-		if allowed(bound.item) {
-			exact := ranked{bound.item, p.information(bound.item, theta, guessing)}
-			at, _ := slices.BinarySearchFunc(best, exact, moreInformative)
-			best = slices.Insert(best, at, exact)[:min(len(best)+1, n)]
+		if b.from+along*(b.to-b.from) <= toBeat || !allowed(b.item) {
+			continue
+		}
+		exact := ranked{b.item, p.information(b.item, theta, guessing)}
+		at, _ := slices.BinarySearchFunc(best, exact, moreInformative)
+		if best = slices.Insert(best, at, exact)[:min(len(best)+1, n)]; len(best) == n {
+			toBeat = best[n-1].information
 		}
 	}
 	return best
