@@ -31,7 +31,7 @@ func twoPL(a, b float64) item.Item {
 func redraw(shard *answer.Shard, i int, it item.Item, ability func(j int) float64) {
 	random, column := seeded(uint64(100+i)), &shard.Columns[i]
 	for n := range column.Categories {
-		column.Categories[n] = uint8(simulate.Category(it, ability(column.Row(n)), 0, random.Float64()))
+		column.Categories[n] = simulate.Category(it, ability(column.Row(n)), 0, random.Float64())
 	}
 }
 

@@ -91,9 +91,9 @@ func (j *judge) population(sums []float64) grid.Normal {
 		return j.Pooled
 	}
 	const narrowest, farthest = 0.1, 4.0
-	_, variance := abilityMoments(sums)
+	between, within := abilityVariances(sums)
 	shift := min(max(orElse(sums[shiftScore]/sums[shiftCurvature], 0), -farthest), farthest)
-	standard := grid.Normal{Mean: sums[priorSum]/sums[abilityMass] + shift, SD: max(math.Sqrt(variance+sums[abilityVariance]/sums[abilityMass]), narrowest)}
+	standard := grid.Normal{Mean: sums[priorSum]/sums[abilityMass] + shift, SD: max(math.Sqrt(between+within), narrowest)}
 	return standard.Rescaled(j.Pooled.SD, j.Pooled.Mean)
 }
 

@@ -56,8 +56,8 @@ func (t tally) rmsdTail(size, nodeShare float64) float64 {
 // judgeFit compares each item's answers with its curves.
 func (j *judge) judgeFit() {
 	_, places := j.shown()
-	scores := j.survey.Scores.Floats()
-	posteriorSD := j.Pooled.SD * orElse(math.Sqrt(scores[abilityVariance]/scores[abilityMass]), 1)
+	_, within := abilityVariances(j.survey.Scores.Floats())
+	posteriorSD := j.Pooled.SD * orElse(math.Sqrt(within), 1)
 	nodeShare := min(1, j.spacing()/(2*math.SqrtPi*posteriorSD))
 	for i := range j.Items {
 		result, t, size := &j.result.Items[i], j.tally(i, j.counts[i]), j.takers(i).size()

@@ -10,9 +10,8 @@ import (
 
 // judgeScores describes the test as a whole.
 func (j *judge) judgeScores() {
-	sums := j.survey.Scores.Floats()
-	_, variance := abilityMoments(sums)
-	j.result.Reliability = variance / (variance + sums[abilityVariance]/sums[abilityMass])
+	between, within := abilityVariances(j.survey.Scores.Floats())
+	j.result.Reliability = between / (between + within)
 	if j.Mass < 2 {
 		j.result.Reliability = math.NaN()
 	}
@@ -20,10 +19,11 @@ func (j *judge) judgeScores() {
 	j.result.Examinees = j.histogram()
 }
 
-// abilityMoments returns the mean and variance of the posterior means, from abilitySums.
-func abilityMoments(sums []float64) (mean, variance float64) {
-	mean = sums[abilitySum] / sums[abilityMass]
-	return mean, max(sums[abilitySquares]/sums[abilityMass]-mean*mean, 0)
+// abilityVariances returns the variance of the posterior means and the mean
+// posterior variance, from abilitySums.
+func abilityVariances(sums []float64) (between, within float64) {
+	mean := sums[abilitySum] / sums[abilityMass]
+	return max(sums[abilitySquares]/sums[abilityMass]-mean*mean, 0), sums[abilityVariance] / sums[abilityMass]
 }
 
 // alpha is Lc/(v + (L − 1)c), from the mean variance v of an answer, the mean

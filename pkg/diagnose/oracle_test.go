@@ -113,8 +113,8 @@ func (o *oracle) checkItem(t *testing.T, i int, result *Result) {
 		for n, weight := range o.own(j, everyItem) {
 			expected, variance := o.scoreAt(i, n)
 			weight, k := weight*mass, n/o.grid.Levels
-			squares, variances = squares+weight*math.Pow(score-expected, 2), variances+weight*variance
-			standardised += weight * math.Pow(score-expected, 2) / max(variance, 1e-12)
+			squares, variances = squares+weight*(score-expected)*(score-expected), variances+weight*variance
+			standardised += weight * (score - expected) * (score - expected) / max(variance, 1e-12)
 			f[k] += weight
 			gaps.RawRowView(o.category(a))[k] += weight
 			for x, p := range o.chances[i][n] {

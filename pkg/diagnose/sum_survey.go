@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"math"
 	"slices"
 
 	"github.com/thetagrid/thetagrid/pkg/answer"
@@ -165,5 +164,5 @@ func (s *surveyor) sumLabels(shard Shard, patternOf []int32, estimates []estimat
 		}
 		sums = append(sums, own...)
 	}
-	return toFixed(sums, 2*s.Mass*s.reach()/math.Pow(narrowest, 2))
+	return toFixed(sums, 2*s.Mass*s.reach()/(narrowest*narrowest))
 }
