@@ -71,7 +71,7 @@ var (
 // What the basis misses is a share of the missing information, and it grows in the
 // errors by EM's slowness. So slow fits get more polynomials. So do few answers:
 // they make a wide posterior, over which scores bend more.
-const fewAnswers, slowFit = 25, 8
+const fewAnswers, manyAnswers, slowFit = 25, 100, 8
 
 func (t *Tables) degrees(answers int) []degree {
 	degrees, counts, care := abilityDegrees, abilityCounts, 0

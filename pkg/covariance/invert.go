@@ -3,11 +3,12 @@ package covariance
 import (
 	"math"
 
+	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/lapack/lapack64"
-	"gonum.org/v1/gonum/mat"
 
+	"github.com/thetagrid/thetagrid/internal/simd"
 	"github.com/thetagrid/thetagrid/pkg/estep"
 	"github.com/thetagrid/thetagrid/pkg/fixed"
 	"github.com/thetagrid/thetagrid/pkg/mstep"
@@ -55,35 +56,51 @@ func Invert(request Request, sums Sums) (*Matrix, bool) {
 }
 
 func invertWhole(size int, complete, prior []entry, sums Sums) func(int, []float64) float64 {
-	assemble := func(entries []entry, sign float64, sums fixed.Sums) *mat.SymDense {
-		matrix := mat.NewSymDense(size, nil)
-		for row := range size {
-			for column := range row + 1 {
-				matrix.SetSym(row, column, sign*sums.At(packed(row)+column))
-			}
-		}
-		for _, e := range entries {
-			matrix.SetSym(e.row, e.column, matrix.At(e.row, e.column)+e.value)
-		}
-		return matrix
-	}
-	inverse := assemble(complete, -1, sums.Missing)
-	if !invertInPlace(inverse.RawSymmetric()) {
+	inverse := assembleWhole(size, complete, -1, sums.Missing)
+	if !invertInPlace(blas64.Symmetric{N: size, Stride: inverse.Stride, Uplo: blas.Upper, Data: inverse.Values}) {
 		return nil
 	}
-	var covariance mat.Matrix = inverse
+	mirror(inverse, size)
+	covariance := func(a, b int) float64 { return inverse.Row(a)[b] }
 	if sums.Meat.Len() > 0 {
-		bread, sandwich := mat.DenseCopyOf(inverse), new(mat.Dense)
-		sandwich.Product(bread, mat.DenseCopyOf(assemble(prior, 1, sums.Meat)), bread)
-		covariance = sandwich
+		meat, half := assembleWhole(size, prior, 1, sums.Meat), simd.NewTable(inverse.Len(), size)
+		mirror(meat, size)
+		for low := 0; low < size; low += waitingRows {
+			high := min(low+waitingRows, size)
+			simd.MulAdd(half, inverse.Rows(low, high), meat.Rows(low, high), half.Whole(), half.Whole())
+		}
+		covariance = func(a, b int) float64 { return floats.Dot(half.Row(a), inverse.Row(b)) }
 	}
 	return func(place int, v []float64) (variance float64) {
 		for n, left := range v {
 			for m, right := range v {
-				variance += left * covariance.At(place+n, place+m) * right
+				variance += left * covariance(place+n, place+m) * right
 			}
 		}
 		return variance
+	}
+}
+
+// assembleWhole returns the upper half of entries + sign·sums.
+func assembleWhole(size int, entries []entry, sign float64, sums fixed.Sums) simd.Table {
+	matrix := simd.NewTable(simd.Pad(size), size)
+	for row := range size {
+		for column := range row + 1 {
+			matrix.Row(column)[row] = sign * sums.At(packed(row)+column)
+		}
+	}
+	for _, e := range entries {
+		matrix.Row(e.column)[e.row] += e.value
+	}
+	return matrix
+}
+
+// mirror copies the upper half of a matrix to the lower.
+func mirror(matrix simd.Table, size int) {
+	for row := range size {
+		for column := range row {
+			matrix.Row(row)[column] = matrix.Row(column)[row]
+		}
 	}
 }
 

@@ -19,6 +19,21 @@ type projections struct {
 // at returns the n-th place's values, for the polynomials in a span.
 func (p *projections) at(n int, of simd.Span) []float64 { return p.values[n*p.width:][of.Low:of.High] }
 
+// trimmed leaves out the last polynomials where they hold nothing, as over the narrow
+// posterior of a long test. It judges by a sample of the places.
+func (p *projections) trimmed(of simd.Span) simd.Span {
+	energy := func(r int) (sum float64) {
+		for at := r; at < len(p.places)*p.width; at += 3 * p.width {
+			sum += p.values[at] * p.values[at]
+		}
+		return sum
+	}
+	for negligible := 2e-5 * energy(of.Low); of.High > of.Low+1 && energy(of.High-1) < negligible; {
+		of.High--
+	}
+	return of
+}
+
 // mergeFrom adds up the entries of each place from this one on: every answer has
 // its own for the guessing distribution.
 func (p *projections) mergeFrom(shared int32) {

@@ -52,6 +52,9 @@ func (t *Tables) Sum(patterns *estep.Patterns) Sums {
 				meat.add(scores, simd.Span{High: 1}, patterns.SquaredMass(b.First+n))
 				spread.Low = 1
 			}
+			if len(p.cells) > manyAnswers && t.request.Grid.Levels == 1 && t.request.Slowness <= slowFit {
+				spread = scores.trimmed(spread)
+			}
 			missing.add(scores, spread, patterns.Mass(b.First+n))
 		}
 	})
