@@ -45,7 +45,9 @@ func newBrowser(t testing.TB) browser {
 	}
 	var lock sync.Mutex
 	var faults []string
-	ctx, stop := chromedp.NewExecAllocator(t.Context(), options...)
+	ctx, giveUp := context.WithTimeout(t.Context(), 3*time.Minute) // a step waits for ever for an element that is missing
+	t.Cleanup(giveUp)
+	ctx, stop := chromedp.NewExecAllocator(ctx, options...)
 	ctx, closeTab := chromedp.NewContext(ctx, chromedp.WithListener(func(event any) {
 		if fault := faultIn(event); fault != "" {
 			lock.Lock()

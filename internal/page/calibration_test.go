@@ -77,17 +77,18 @@ func TestLargeBanksStayUnder20MB(t *testing.T) {
 }
 
 func TestSortingAndFiltering(t *testing.T) {
-	const shown, cards = "#item-table tbody td:first-child a", ".gallery h3"
+	const shown, cards, finding = "#item-table tbody td:first-child a", ".gallery h3", ".finding:first-of-type"
 	b := newBrowser(t)
-	b.do(chromedp.Navigate(save(t, Calibrate(invented(120, item.TwoPL)))))
+	b.do(chromedp.Navigate(save(t, Calibrate(invented(130, item.TwoPL)))))
 	expect := func(step string, want []string) {
 		t.Helper()
 		if got, drawn := b.texts(shown), b.texts(cards); !slices.Equal(got, want) || !slices.EqualFunc(drawn, want, strings.HasPrefix) {
 			t.Errorf("%s: the table has %q and the gallery %q, want %q", step, got, drawn, want)
 		}
 	}
-	all := names(120)
+	all := names(130)
 	expect("at first", all[:100])
+	b.do(chromedp.Click(finding+" summary"), chromedp.Click(finding+` a[href="#item-121"]`), chromedp.WaitVisible("#item-121 svg"))
 	b.do(chromedp.Click("#item-table .controls button"))
 	expect("showing all", all)
 
@@ -96,11 +97,11 @@ func TestSortingAndFiltering(t *testing.T) {
 	expect("by falling answers, which pass 1,000", all)
 
 	b.do(chromedp.SendKeys("#item-table input[type=search]", "Q11"))
-	expect("filtered", append(all[1:11:11], "q11"))
+	expect("filtered", append(all[11:21:21], "q11"))
 	b.do(chromedp.Click("#item-table input[type=checkbox]"))
 	expect("flagged only", []string{"q111", "q11"})
 
-	b.do(chromedp.Click(`.finding a[href="#item-21"]`))
+	b.do(chromedp.Click(finding+` a[href="#item-21"]`), chromedp.WaitVisible("#item-21 svg"))
 	if got := b.texts(".gallery :target h3"); len(got) != 1 || !strings.HasPrefix(got[0], "q21") {
 		t.Errorf("a link to a filtered item leads to %q", got)
 	}

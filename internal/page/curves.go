@@ -35,7 +35,7 @@ func (c *calibration) curvesSection() section {
 	s := section{Heading: "Item curves", Gallery: g, Text: []string{
 		"Probability against ability θ, for the items that the table of items shows, in its order. Lines are the fitted model, " +
 			"and dots the observed shares, where enough examinees lie."}}
-	if slices.ContainsFunc(g.Cards, func(c card) bool { return len(c.Panels) > 1 }) {
+	if g.Paired() {
 		s.Text[0] += " The options' curves assume no model: they rest on the ability that the other items show. The key should rise, and the distractors fall."
 	}
 	if left > 0 {

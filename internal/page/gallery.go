@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"html/template"
 	"math"
+	"slices"
 	"strconv"
 
 	"gonum.org/v1/plot/vg"
@@ -55,6 +56,11 @@ func newGallery(table string, from, to float64) *gallery {
 	svg, data := render(p, panelWidth, panelHeight)
 	return &gallery{Table: table, from: from, to: to, data: data,
 		Frame: template.CSS(`url("data:image/svg+xml;base64,` + base64.StdEncoding.EncodeToString([]byte(svg)) + `")`)}
+}
+
+// Paired reports whether any card has a second panel.
+func (g *gallery) Paired() bool {
+	return slices.ContainsFunc(g.Cards, func(c card) bool { return len(c.Panels) > 1 })
 }
 
 // panel draws lines and dots at evenly spaced abilities, each series as one path of whole-number steps.

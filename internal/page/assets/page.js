@@ -13,6 +13,12 @@ function sortKey(cell, words) {
   return Number.isNaN(number) ? null : number;
 }
 
+// A card's markup waits in a noscript element, which costs nothing to parse, until it is shown.
+function unpack(card) {
+  const packed = card?.querySelector(":scope > noscript");
+  if (packed) card.innerHTML = packed.textContent;
+}
+
 // enliven lets a table sort and filter, and its gallery follow it.
 function enliven(listing) {
   const body = listing.querySelector("tbody");
@@ -29,9 +35,11 @@ function enliven(listing) {
     return terms.every((term) => entry.words.includes(term));
   }
 
-  function tell(matching) {
+  function show(matching) {
+    const whole = listing.classList.contains("whole");
+    [...(gallery?.children ?? [])].slice(0, whole ? Infinity : shownAtFirst).forEach(unpack);
     if (!count) return;
-    showAll.hidden = matching <= shownAtFirst || listing.classList.contains("whole");
+    showAll.hidden = matching <= shownAtFirst || whole;
     const rows = matching < entries.length ? `${matching} of ${entries.length} rows` : `${matching} rows`;
     count.value = showAll.hidden ? rows : `${rows}; the screen shows the first ${shownAtFirst}`;
   }
@@ -41,7 +49,7 @@ function enliven(listing) {
     const matching = entries.filter((entry) => matches(entry, terms));
     body.replaceChildren(...matching.map((entry) => entry.row));
     gallery?.replaceChildren(...matching.map((entry) => entry.card).filter(Boolean));
-    tell(matching.length);
+    show(matching.length);
   }
 
   function sortBy(header) {
@@ -58,6 +66,7 @@ function enliven(listing) {
   }
 
   for (const header of listing.querySelectorAll("th")) header.addEventListener("click", () => sortBy(header));
+  show(entries.length);
   if (!search) return;
   flaggedOnly.parentElement.hidden = !body.querySelector(".flag");
   listing.addEventListener("input", update);
@@ -73,7 +82,12 @@ function enliven(listing) {
     flaggedOnly.checked = false;
     update();
   });
-  tell(entries.length);
 }
 
-document.addEventListener("DOMContentLoaded", () => document.querySelectorAll(".listing").forEach(enliven));
+const unpackTarget = () => unpack(document.getElementById(location.hash.slice(1)));
+addEventListener("hashchange", unpackTarget);
+addEventListener("beforeprint", () => document.querySelectorAll(".gallery article").forEach(unpack));
+addEventListener("DOMContentLoaded", () => {
+  document.querySelectorAll(".listing").forEach(enliven);
+  unpackTarget();
+});
