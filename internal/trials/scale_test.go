@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"syscall"
 	"testing"
 	"time"
@@ -115,31 +116,42 @@ func afterPasses(b *testing.B, coordinator *proctest.Process, monitor string, pa
 	return nil
 }
 
-// BenchmarkPass gives the coordinator's traffic and processor time for one iteration, M-step included.
+// BenchmarkPass gives the traffic and processor time of one iteration, the M-step included.
 func BenchmarkPass(b *testing.B) {
-	for _, size := range []struct {
-		millions int
-		workers  []int
-	}{{1, []int{1}}, {7, []int{1, 2, 4, 8, 16, 32, 64}}} { // enough shards for every worker
-		exam := simulated(b, "personal-guessing", size.millions*1e6)
-		for _, count := range size.workers {
-			b.Run(fmt.Sprintf("%dM/workers=%d", size.millions, count), func(b *testing.B) {
-				_, settings := startWorkers(b, exam, count)
-				for b.Loop() {
-					monitor := proctest.FreeAddress(b)
-					c := calibrate(b, exam, "results", append(settings, append(endless, "monitor.listen="+monitor)...)...)
-					first := afterPasses(b, c, monitor, 6)
-					last := afterPasses(b, c, monitor, first["thetagrid_passes_total"]+10)
-					perPass := func(name string) float64 {
-						return (last[name] - first[name]) / (last["thetagrid_passes_total"] - first["thetagrid_passes_total"])
-					}
-					b.ReportMetric(perPass("thetagrid_received_bytes_total")/1e3, "kB-in/pass")
-					b.ReportMetric(perPass("thetagrid_sent_bytes_total")/1e3, "kB-out/pass")
-					b.ReportMetric(perPass("process_cpu_seconds_total")*1e3, "cpu-ms/pass")
-					c.Kill()
-				}
-			})
+	b.Run("1M/workers=1", func(b *testing.B) { measurePass(b, simulated(b, "personal-guessing", 1e6), 1, 8) })
+
+	// Small files, each a shard, give 64 workers something to do on one machine.
+	exam := simulated(b, "personal-guessing", 1000)
+	parts, err := filepath.Glob(filepath.Join(exam, "drawn", "responses", "*.parquet"))
+	if err != nil || len(parts) != 1 {
+		b.Fatal(parts, err)
+	}
+	for n := range 63 {
+		write(b, fmt.Sprintf("%s-%d.parquet", parts[0], n), read(b, parts[0]))
+	}
+	write(b, filepath.Join(exam, "job.yaml"), "data: {files: [drawn/responses], ignore: [id]}\nmodel: {default: personal-guessing, alternatives: 5}\n")
+	for count := 1; count <= 64; count *= 2 {
+		b.Run(fmt.Sprint("64k/workers=", count), func(b *testing.B) { measurePass(b, exam, count, 30) })
+	}
+}
+
+func measurePass(b *testing.B, exam string, count int, passes float64) {
+	for b.Loop() {
+		workers, settings := startWorkers(b, exam, count)
+		monitor := proctest.FreeAddress(b)
+		c := calibrate(b, exam, "results", slices.Concat(settings, endless, []string{"monitor.listen=" + monitor})...)
+		first := afterPasses(b, c, monitor, 6)
+		last := afterPasses(b, c, monitor, first["thetagrid_passes_total"]+passes)
+		perPass := func(name string) float64 {
+			return (last[name] - first[name]) / (last["thetagrid_passes_total"] - first["thetagrid_passes_total"])
 		}
+		b.ReportMetric(perPass("thetagrid_received_bytes_total")/1e3, "kB-in/pass")
+		b.ReportMetric(perPass("thetagrid_sent_bytes_total")/1e3, "kB-out/pass")
+		b.ReportMetric(perPass("process_cpu_seconds_total")*1e3, "coordinator-ms/pass")
+		c.Kill()
+		workers[0].Signal(syscall.SIGTERM)
+		_, processor := usage(b, workers[0])
+		b.ReportMetric(processor*1e3/last["thetagrid_passes_total"], "worker-ms/pass")
 	}
 }
 
