@@ -1,4 +1,3 @@
-// Package itemtest draws plausible items of any model, for property tests.
 package itemtest
 
 import (

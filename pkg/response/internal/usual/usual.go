@@ -1,4 +1,3 @@
-// Package usual knows what items and answers usually look like, and what they do not.
 package usual
 
 import (

@@ -1,0 +1,2 @@
+// Package s3test starts an S3 server on loopback, for tests.
+package s3test

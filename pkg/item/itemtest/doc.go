@@ -1,0 +1,2 @@
+// Package itemtest draws plausible items of any model, for property tests.
+package itemtest
