@@ -8,16 +8,16 @@ import (
 
 // Count is the E-step.
 var Count = declare("count", func(r *Viewed[estep.Request]) mapper[estep.Counts] {
-	return overPatterns(r.View, r.Request.Layout(), estep.NewTables(r.Request).Count)
+	return overPatterns(r.View, r.Request.Layout(), estep.NewTables(r.Request).Add)
 }, (*estep.Counts).Merge)
 
 // overPatterns is the mapper of a pass that reads only the packed form.
-func overPatterns[Sum any](view *View, layout estep.Layout, sum func(*estep.Patterns) Sum) mapper[Sum] {
-	return func(ctx context.Context, s *shard) (none Sum, _ error) {
+func overPatterns[Sum any](view *View, layout estep.Layout, add func(*Sum, *estep.Patterns)) mapper[Sum] {
+	return func(ctx context.Context, s *shard, total *Sum) error {
 		patterns, err := s.patterns(ctx, view, layout)
-		if err != nil {
-			return none, err
+		if err == nil {
+			add(total, patterns)
 		}
-		return sum(patterns), nil
+		return err
 	}
 }

@@ -9,15 +9,16 @@ import (
 // Diagnose is any pass of the diagnostics. Its view must code options, not categories.
 var Diagnose = declare("diagnose", func(r *Viewed[*diagnose.Request]) mapper[diagnose.Sums] {
 	tables := diagnose.NewTables(r.Request)
-	return func(ctx context.Context, s *shard) (diagnose.Sums, error) {
+	return func(ctx context.Context, s *shard, total *diagnose.Sums) error {
 		options, raw, err := s.answers(ctx, r.View)
 		if err != nil {
-			return diagnose.Sums{}, err
+			return err
 		}
 		shard := diagnose.Shard{Options: options}
 		for _, comparison := range r.Request.Test.Comparisons {
 			shard.Labels = append(shard.Labels, raw.Labels(comparison.By, comparison.Groups))
 		}
-		return tables.Sum(shard), nil
+		total.Merge(tables.Sum(shard))
+		return nil
 	}
 }, (*diagnose.Sums).Merge)

@@ -17,9 +17,10 @@ type Pass[Request, Sum any] struct {
 	merge func(total *Sum, part Sum)
 }
 
-// A mapper turns one shard into its sum. It is called concurrently, and may
-// meet the same shard again, so what it writes must be the same each time.
-type mapper[Sum any] func(context.Context, *shard) (Sum, error)
+// A mapper adds one shard to a total. It is called concurrently, each time with
+// another total. It may meet the same shard again, so what it writes must be the
+// same each time.
+type mapper[Sum any] func(ctx context.Context, s *shard, total *Sum) error
 
 // starters holds the worker's side of every pass, by name.
 var starters = map[string]func(s *session, request []byte) (cluster.Task, error){}
@@ -32,7 +33,7 @@ func declare[Request, Sum any](name string, prepare func(*Request) mapper[Sum], 
 		if err != nil {
 			return nil, err
 		}
-		return &task[Sum]{session: s, one: prepare(&request), merge: merge}, nil
+		return &task[Sum]{session: s, add: prepare(&request), merge: merge}, nil
 	}
 	return Pass[Request, Sum]{name: name, merge: merge}
 }
@@ -43,9 +44,14 @@ func (p Pass[Request, Sum]) Run(ctx context.Context, job *Job, request Request) 
 	if err != nil {
 		return total, err
 	}
+	empty := true
 	err = job.Pass(ctx, message, func(data []byte) error {
 		part, err := decode[Sum](data)
-		if err == nil {
+		switch {
+		case err != nil:
+		case empty:
+			total, empty = part, false
+		default:
 			p.merge(&total, part)
 		}
 		return err
@@ -53,28 +59,46 @@ func (p Pass[Request, Sum]) Run(ctx context.Context, job *Job, request Request) 
 	return total, err
 }
 
-// A task is one worker's part in a pass.
+// A task is one worker's part in a pass. It keeps a total for each thread, so
+// that a shard needs no memory of its own.
 type task[Sum any] struct {
 	session *session
-	one     mapper[Sum]
+	add     mapper[Sum]
 	merge   func(*Sum, Sum)
 
-	mu    sync.Mutex
-	total Sum
+	mu   sync.Mutex
+	idle []*Sum
 }
 
 func (t *task[Sum]) Map(ctx context.Context, number int) error {
-	part, err := t.one(ctx, t.session.shard(number))
-	if err != nil {
+	total := t.take()
+	if err := t.add(ctx, t.session.shard(number), total); err != nil {
 		return err
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.merge(&t.total, part)
+	t.idle = append(t.idle, total)
 	return nil
 }
 
-func (t *task[Sum]) Sum() ([]byte, error) { return appendEncoded(nil, &t.total) }
+// take returns a total that no other thread is adding to.
+func (t *task[Sum]) take() (total *Sum) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if len(t.idle) == 0 {
+		return new(Sum)
+	}
+	total, t.idle = t.idle[0], t.idle[1:]
+	return total
+}
+
+func (t *task[Sum]) Sum() ([]byte, error) {
+	total := t.take()
+	for _, part := range t.idle {
+		t.merge(total, *part)
+	}
+	return appendEncoded(nil, total)
+}
 
 func appendEncoded[T any](data []byte, value *T) ([]byte, error) {
 	buffer := bytes.NewBuffer(data)

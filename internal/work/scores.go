@@ -32,14 +32,15 @@ func (s *Scored) merge(other Scored) {
 // scores has each shard write its part of the scores file.
 var scores = declare("scores", func(r *ScoresRequest) mapper[Scored] {
 	scorer := score.New(r.Scoring)
-	return func(ctx context.Context, s *shard) (Scored, error) {
+	return func(ctx context.Context, s *shard, scored *Scored) error {
 		answers, raw, err := s.answers(ctx, r.View)
 		if err != nil {
-			return Scored{}, err
+			return err
 		}
 		ids := raw.IDs()
 		found := scorer.Score(answers, ids.At)
-		scored, groups := Scored{Rows: int64(answers.Examinees)}, make([]string, answers.Examinees)
+		scored.Rows += int64(answers.Examinees)
+		groups := make([]string, answers.Examinees)
 		for j, answered := range found.Answered {
 			groups[j] = r.Groups[answers.GroupOf(j)]
 			if answered == 0 {
@@ -52,9 +53,9 @@ var scores = declare("scores", func(r *ScoresRequest) mapper[Scored] {
 		}
 		part, err := arrowio.Encode(r.Format, columns)
 		if err != nil {
-			return Scored{}, err
+			return err
 		}
-		return scored, storage.WriteFile(ctx, s.parts, s.manifest.part("scores", s.number), part)
+		return storage.WriteFile(ctx, s.parts, s.manifest.part("scores", s.number), part)
 	}
 }, (*Scored).merge)
 

@@ -13,9 +13,9 @@ import (
 
 // Data makes passes over all the answers: a map over shards, and a sum.
 type Data interface {
-	// Count merges [estep.Tables.Count] of every shard.
+	// Count makes [estep.Tables.Add] add up every shard.
 	Count(ctx context.Context, request estep.Request) (estep.Counts, error)
-	// Inform merges [covariance.Tables.Sum] of every shard.
+	// Inform makes [covariance.Tables.Add] add up every shard.
 	Inform(ctx context.Context, request covariance.Request) (covariance.Sums, error)
 }
 

@@ -54,14 +54,14 @@ type memoryData struct {
 }
 
 func (m *memoryData) Count(ctx context.Context, request estep.Request) (estep.Counts, error) {
-	return sumShards(ctx, m, request.Layout(), estep.NewTables(request).Count, (*estep.Counts).Merge)
+	return sumShards(ctx, m, request.Layout(), estep.NewTables(request).Add, (*estep.Counts).Merge)
 }
 
 func (m *memoryData) Inform(ctx context.Context, request covariance.Request) (covariance.Sums, error) {
-	return sumShards(ctx, m, request.Layout(), covariance.NewTables(request).Sum, (*covariance.Sums).Merge)
+	return sumShards(ctx, m, request.Layout(), covariance.NewTables(request).Add, (*covariance.Sums).Merge)
 }
 
-func sumShards[Sum any](ctx context.Context, m *memoryData, layout estep.Layout, one func(*estep.Patterns) Sum, merge func(*Sum, Sum)) (Sum, error) {
+func sumShards[Sum any](ctx context.Context, m *memoryData, layout estep.Layout, add func(*Sum, *estep.Patterns), merge func(*Sum, Sum)) (Sum, error) {
 	var (
 		total   Sum
 		merging sync.Mutex
@@ -76,7 +76,8 @@ func sumShards[Sum any](ctx context.Context, m *memoryData, layout estep.Layout,
 			if m.patterns[s] == nil {
 				m.patterns[s] = estep.Pack(shard, layout)
 			}
-			sum := one(m.patterns[s])
+			var sum Sum
+			add(&sum, m.patterns[s])
 			merging.Lock()
 			defer merging.Unlock()
 			merge(&total, sum)

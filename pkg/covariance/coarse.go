@@ -115,8 +115,4 @@ func (c *coarseSums) add(p *projections, of simd.Span, weight float64) {
 	}
 }
 
-func (c *coarseSums) sums(totalWeight float64) fixed.Sums {
-	sums := fixed.New(len(c.values), totalWeight)
-	sums.Add(0, c.values...)
-	return sums
-}
+func (c *coarseSums) addTo(total fixed.Sums) { total.Add(0, c.values...) }

@@ -98,7 +98,9 @@ func (s study) exact(t *testing.T) *mat.Dense {
 
 func (s study) errors(t *testing.T) []float64 {
 	t.Helper()
-	matrix, ok := covariance.Invert(s.Request, covariance.NewTables(s.Request).Sum(s.patterns))
+	var sums covariance.Sums
+	covariance.NewTables(s.Request).Add(&sums, s.patterns)
+	matrix, ok := covariance.Invert(s.Request, sums)
 	if !ok {
 		t.Fatal("the information is not positive definite")
 	}

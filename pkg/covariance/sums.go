@@ -26,7 +26,8 @@ func (s *Sums) Merge(other Sums) {
 // An accumulator sums outer products, or as much of them as is kept.
 type accumulator interface {
 	add(p *projections, of simd.Span, weight float64)
-	sums(totalWeight float64) fixed.Sums
+	// addTo ends the sum. total has as many sums as the space keeps.
+	addTo(total fixed.Sums)
 }
 
 func (s space) newAccumulator() accumulator {
@@ -36,15 +37,29 @@ func (s space) newAccumulator() accumulator {
 	return newTriangle(s.size, s.groups)
 }
 
-// Sum returns the sums of one shard.
-func (t *Tables) Sum(patterns *estep.Patterns) Sums {
+// kept returns how many sums an accumulator keeps.
+func (s space) kept() int {
+	if s.coarse != nil {
+		return s.size * s.coarse.width()
+	}
+	return packed(s.size)
+}
+
+// Add adds the sums of one shard to those of others.
+func (t *Tables) Add(total *Sums, patterns *estep.Patterns) {
+	if total.Counts.Fit.Len() == 0 {
+		total.Missing = fixed.New(t.kept(), t.request.Mass)
+		if t.request.Weighted { // no weight passes the sum of them all
+			total.Meat = fixed.New(t.kept(), t.request.Mass*t.request.Mass)
+		}
+	}
 	var missing, meat accumulator = t.newAccumulator(), nil
 	if t.request.Weighted {
 		meat = t.newAccumulator()
 	}
 	groups := t.request.Populations
 	p := projector{Tables: t, patterns: patterns, basis: newBasis(t.request.Grid, grid.Pool(groups, slices.Repeat([]float64{1}, len(groups))))}
-	counts := t.estep.CountAndWalk(patterns, func(b *estep.Batch) {
+	t.estep.AddAndWalk(&total.Counts, patterns, func(b *estep.Batch) {
 		for n := range b.Count {
 			scores := p.project(b, n)
 			spread := simd.Span{High: scores.width}
@@ -58,9 +73,8 @@ func (t *Tables) Sum(patterns *estep.Patterns) Sums {
 			missing.add(scores, spread, patterns.Mass(b.First+n))
 		}
 	})
-	sums := Sums{Counts: counts, Missing: missing.sums(t.request.Mass)}
-	if meat != nil { // no weight passes the sum of them all
-		sums.Meat = meat.sums(t.request.Mass * t.request.Mass)
+	missing.addTo(total.Missing)
+	if meat != nil {
+		meat.addTo(total.Meat)
 	}
-	return sums
 }

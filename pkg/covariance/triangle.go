@@ -88,11 +88,9 @@ func (t *triangle) flush() {
 // packed returns where a row of the lower half starts in the sums.
 func packed(row int) int { return row * (row + 1) / 2 }
 
-func (t *triangle) sums(totalWeight float64) fixed.Sums {
+func (t *triangle) addTo(total fixed.Sums) {
 	t.flush()
-	sums := fixed.New(packed(t.size), totalWeight)
 	for row := range t.size {
-		sums.Add(packed(row), t.matrix.Row(row)[:row+1]...)
+		total.Add(packed(row), t.matrix.Row(row)[:row+1]...)
 	}
-	return sums
 }

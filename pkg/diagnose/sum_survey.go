@@ -74,7 +74,8 @@ func (s *surveyor) sum(shard Shard) Sums {
 	answers := s.categorised(shard.Options)
 	patterns := estep.Pack(answers, estep.LayoutOf(len(s.Populations), s.curves(nil)))
 	estimates := make([]estimate, patterns.Len())
-	sums := surveySums{Counts: s.fitted.CountAndWalk(patterns, s.estimator(estimates)), Partners: findPartners(answers, len(s.Items))}
+	sums := surveySums{Partners: findPartners(answers, len(s.Items))}
+	s.fitted.AddAndWalk(&sums.Counts, patterns, s.estimator(estimates))
 	answered := answers.Answered()
 	for j, count := range answered {
 		sums.Heaviest = max(sums.Heaviest, weightOf(answers, j))

@@ -36,10 +36,18 @@ func (c Counts) Split(request Request) (groups [][]float64, items [][][]float64)
 }
 
 // Count returns the expected counts of one shard.
-func (t *Tables) Count(patterns *Patterns) Counts { return t.CountAndWalk(patterns, func(*Batch) {}) }
+func (t *Tables) Count(patterns *Patterns) (counts Counts) {
+	t.Add(&counts, patterns)
+	return counts
+}
 
-// CountAndWalk is Count, with a visit to every posterior on the way.
-func (t *Tables) CountAndWalk(patterns *Patterns, visit func(*Batch)) Counts {
+// Add adds the expected counts of one shard to those of others.
+func (t *Tables) Add(total *Counts, patterns *Patterns) {
+	t.AddAndWalk(total, patterns, func(*Batch) {})
+}
+
+// AddAndWalk is Add, with a visit to every posterior on the way.
+func (t *Tables) AddAndWalk(total *Counts, patterns *Patterns, visit func(*Batch)) {
 	w := workspaces.Get().(*workspace)
 	defer workspaces.Put(w)
 	w.keyCounts.Reshape(patterns.keys.Len(), t.logs.Stride)
@@ -59,14 +67,15 @@ func (t *Tables) CountAndWalk(patterns *Patterns, visit func(*Batch)) Counts {
 
 	w.cellCounts.Reshape(t.layout.Cells(), t.logs.Stride)
 	clear(w.cellCounts.Values)
-	simd.Scatter(w.cellCounts, w.keyCounts, slices.Repeat([]float64{1}, patterns.keys.Len()), patterns.keys, t.logs.Whole())
+	simd.Scatter(w.cellCounts, w.keyCounts, w.ones(patterns.keys.Len()), patterns.keys, t.logs.Whole())
 	nodes := t.request.Grid.Size()
-	// No answer's log-probability is below that of 1e-300.
-	worstFit := t.request.Mass * float64(len(t.request.Items)+1) * -math.Log(1e-300)
-	counts := Counts{Cells: fixed.New(t.layout.Cells()*nodes, t.request.Mass), Fit: fixed.New(1, worstFit)}
-	for cell := range t.layout.Cells() {
-		counts.Cells.Add(cell*nodes, w.cellCounts.Row(cell)[:nodes]...)
+	if total.Fit.Len() == 0 {
+		// No answer's log-probability is below that of 1e-300.
+		worstFit := t.request.Mass * float64(len(t.request.Items)+1) * -math.Log(1e-300)
+		*total = Counts{Cells: fixed.New(t.layout.Cells()*nodes, t.request.Mass), Fit: fixed.New(1, worstFit)}
 	}
-	counts.Fit.Add(0, logLikelihood)
-	return counts
+	for cell := range t.layout.Cells() {
+		total.Cells.Add(cell*nodes, w.cellCounts.Row(cell)[:nodes]...)
+	}
+	total.Fit.Add(0, logLikelihood)
 }

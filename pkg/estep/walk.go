@@ -9,6 +9,14 @@ import (
 // A workspace is the memory of one goroutine's pass over one shard.
 type workspace struct {
 	keys, batch, keyCounts, cellCounts simd.Table
+	allOnes                            []float64
+}
+
+func (w *workspace) ones(n int) []float64 {
+	for len(w.allOnes) < n {
+		w.allOnes = append(w.allOnes, 1)
+	}
+	return w.allOnes
 }
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}

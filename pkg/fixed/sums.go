@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
+	"slices"
 )
 
 // Sums is a vector of fixed-point totals.
@@ -27,17 +28,19 @@ func (s Sums) Len() int { return len(s.values) }
 func (s Sums) Add(offset int, terms ...float64) {
 	perUnit, totals := 1/s.unit, s.values[offset:][:len(terms)]
 	for n, term := range terms {
-		totals[n] += int64(term*perUnit + math.Copysign(0.5, term))
+		totals[n] += int64(term * perUnit)
 	}
 }
 
 // Merge adds other's totals. The zero Sums becomes a copy of other.
 func (s *Sums) Merge(other Sums) {
 	if s.values == nil {
-		s.unit, s.values = other.unit, make([]int64, len(other.values))
+		s.unit, s.values = other.unit, slices.Clone(other.values)
+		return
 	}
+	totals := s.values[:len(other.values)]
 	for n, value := range other.values {
-		s.values[n] += value
+		totals[n] += value
 	}
 }
 

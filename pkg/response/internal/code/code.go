@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 	"golang.org/x/text/width"
@@ -14,7 +15,10 @@ import (
 // Fold returns a text without the differences that a reader overlooks: outer
 // spaces, letter case, the width of letters, and how accents are encoded.
 func Fold(text string) string {
-	return strings.ToLower(strings.TrimSpace(norm.NFC.String(width.Fold.String(text))))
+	if strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) { // these two allocate
+		text = norm.NFC.String(width.Fold.String(text))
+	}
+	return strings.ToLower(strings.TrimSpace(text))
 }
 
 // Canonical returns the one spelling under which an answer is compared: folded,
