@@ -4,9 +4,11 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/thetagrid/thetagrid/internal/report"
 	"github.com/thetagrid/thetagrid/internal/work"
 	"github.com/thetagrid/thetagrid/pkg/arrowio"
 	"github.com/thetagrid/thetagrid/pkg/bank"
+	"github.com/thetagrid/thetagrid/pkg/problem"
 	"github.com/thetagrid/thetagrid/pkg/score"
 )
 
@@ -14,8 +16,8 @@ const conversionFile = "conversion.csv"
 
 // conversionColumns returns the table of each form, one below the other. Where
 // scores assume the examinee's group, each group has tables of its own.
-func conversionColumns(request work.ScoresRequest, rows []*bank.Row) []arrowio.Column {
-	forms, groups := formsOf(rows), request.Groups[:1]
+func conversionColumns(request work.ScoresRequest, forms map[string][]int) []arrowio.Column {
+	groups := request.Groups[:1]
 	byGroup := request.Scoring.GroupPriors && request.Scoring.Groups != nil
 	if byGroup {
 		groups = request.Groups
@@ -47,17 +49,36 @@ func conversionColumns(request work.ScoresRequest, rows []*bank.Row) []arrowio.C
 	return columns
 }
 
-// formsOf returns which of the rows are on each form. Without forms, all are on one.
-func formsOf(rows []*bank.Row) map[string][]int {
-	forms, all := map[string][]int{}, make([]int, len(rows))
+// formsOf returns which of the rows are on each form. Without forms, the items
+// of the data make up one: a bank may hold many more than this test.
+func (d *data) formsOf(rows []*bank.Row) (map[string][]int, error) {
+	answered, hasColumn := map[string]bool{}, map[string]bool{}
+	for _, it := range d.book.Items {
+		answered[it.Name] = len(it.Options) > 0
+	}
+	for _, name := range d.plan.Items {
+		hasColumn[name] = true
+	}
+	var all []int
+	var formless []string
+	forms := map[string][]int{}
 	for i, row := range rows {
-		all[i] = i
+		if answered[row.Name] || hasColumn[row.Name] {
+			all = append(all, i)
+		}
+		if answered[row.Name] && row.Forms == nil {
+			formless = append(formless, row.Name)
+		}
 		for _, placement := range row.Forms {
 			forms[placement.Form] = append(forms[placement.Form], i)
 		}
 	}
-	if len(forms) == 0 {
+	switch {
+	case len(forms) == 0:
 		forms["all"] = all
+	case formless != nil:
+		return nil, problem.New("the raw scores count "+report.Names(formless)+", which no form holds, so no form's conversion table would fit them",
+			"give their forms in the items table, or leave sum out of scores.estimators")
 	}
-	return forms
+	return forms, nil
 }

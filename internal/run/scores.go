@@ -39,7 +39,11 @@ func (r *run) writeScores(ctx context.Context, d *data, table *bank.Table, group
 		return err
 	}
 	if request.Scoring.Wants(score.Sum) {
-		if err := r.writeTable(ctx, conversionFile, conversionColumns(request, rows)...); err != nil {
+		forms, err := d.formsOf(rows)
+		if err != nil {
+			return err
+		}
+		if err := r.writeTable(ctx, conversionFile, conversionColumns(request, forms)...); err != nil {
 			return err
 		}
 	}
@@ -52,7 +56,8 @@ func (r *run) writeScores(ctx context.Context, d *data, table *bank.Table, group
 	})
 }
 
-// scoresRequest also returns the row of each item that counts.
+// scoresRequest also returns the row of each item that counts. Those that nobody
+// answered are among them, so that no score depends on who else is in the file.
 func (r *run) scoresRequest(book *response.Codebook, table *bank.Table, groups *bank.Groups) (work.ScoresRequest, []*bank.Row, error) {
 	settings := r.job.Scores
 	request := work.ScoresRequest{Groups: response.Names(book.Groups), Format: arrowio.Format(settings.Format), Scoring: score.Request{
@@ -67,7 +72,7 @@ func (r *run) scoresRequest(book *response.Codebook, table *bank.Table, groups *
 	var rows []*bank.Row
 	places := table.Index()
 	for _, it := range book.Items {
-		if at, listed := places[it.Name]; listed && it.Categories > 0 && table.Rows[at].Use == bank.Score {
+		if at, listed := places[it.Name]; listed && table.Rows[at].Use == bank.Score {
 			if calibrated, has := table.Rows[at].Item(); has {
 				counted, rows, scoring.Items = append(counted, it), append(rows, &table.Rows[at]), append(scoring.Items, calibrated)
 			}
@@ -105,7 +110,7 @@ func (r *run) setPriors(request *score.Request, names []string, groups *bank.Gro
 	}
 	// The grid then covers the same populations, whichever of them a file holds.
 	for _, group := range groups.Rows {
-		if _, present := slices.BinarySearch(names, group.Name); !present && group.Name != bank.Pooled {
+		if !slices.Contains(names, group.Name) && group.Name != bank.Pooled {
 			request.Groups = append(request.Groups, group.Normal())
 		}
 	}

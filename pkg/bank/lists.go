@@ -112,7 +112,7 @@ func parseForms(row *Row, text string) error {
 				return errors.New(quote(entry) + " is not a form and a place from 1")
 			}
 		}
-		if slices.ContainsFunc(row.Forms, func(p Placement) bool { return p.Form == placement.Form }) {
+		if slices.ContainsFunc(row.Forms, func(p Placement) bool { return strings.EqualFold(p.Form, placement.Form) }) {
 			return errors.New("the form " + quote(placement.Form) + " is named twice")
 		}
 		row.Forms = append(row.Forms, placement)

@@ -47,7 +47,20 @@ func Read(ctx context.Context, store storage.Store, path string, defaults Defaul
 	if err := s.problems.Err(); err != nil {
 		return nil, err
 	}
+	r.table.spellFormsAlike()
 	return r.table, nil
+}
+
+// spellFormsAlike names each form as the first row that has it does, whatever the letter case.
+func (t *Table) spellFormsAlike() {
+	spelling := map[string]string{}
+	for _, row := range t.Rows {
+		for n, placement := range row.Forms {
+			folded := strings.ToLower(placement.Form)
+			spelling[folded] = cmp.Or(spelling[folded], placement.Form)
+			row.Forms[n].Form = spelling[folded]
+		}
+	}
 }
 
 type itemsReader struct {
