@@ -34,7 +34,7 @@ var guidance = []finding{
 	{Flag: "too-hard", Meaning: "Few succeed", Advice: "Check the key and the wording. Keep it if the test must tell the ablest apart."},
 	{Flag: "too-easy", Meaning: "Nearly all succeed", Advice: "Keep it as a warm-up or to measure the weakest; otherwise replace it."},
 	{Flag: "constant", Meaning: "Everyone scored the same", Advice: "It cannot be estimated. Check its key or codes."},
-	{Flag: "collapsed", Meaning: "Nobody chose one of its categories", Advice: "That category was joined to its neighbour; items.csv shows the codes as they were used."},
+	{Flag: "collapsed", Meaning: "Nobody chose one of its categories", Advice: "That category was joined to its neighbour; items.csv shows the codes as they were used. A later calibration parts them again once it has answers."},
 	{Flag: "too-few", Meaning: "Too few answers", Advice: "Its row is unchanged. It will be estimated once it has estimation.min_answers."},
 	{Flag: "kept", Meaning: "The bank knows more",
 		Advice: "Its given parameters rest on more answers than these data hold, and are unchanged. Calibrate on cumulative logs to update them."},

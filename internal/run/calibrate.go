@@ -42,6 +42,7 @@ type calibration struct {
 	design calibrate.Design
 	view   *work.View
 	result *calibrate.Result
+	tied   int // through how many items the result was linked to the bank; 0 if it was not
 
 	comparisons []diagnose.Comparison
 	diagnosis   *diagnose.Result            // nil if diagnostics are off
@@ -50,7 +51,7 @@ type calibration struct {
 
 func runCalibrate(ctx context.Context, r *run) error {
 	c := &calibration{run: r}
-	for _, stage := range []func(context.Context) error{c.read, c.fit, c.diagnose, c.tabulate, c.score} {
+	for _, stage := range []func(context.Context) error{c.read, c.fit, c.tie, c.diagnose, c.tabulate, c.score} {
 		if err := stage(ctx); err != nil {
 			return err
 		}

@@ -19,6 +19,11 @@ import (
 
 func isKept(it response.Item) bool { return slices.Contains(it.Flags, response.Kept) }
 
+// recoded reports whether the item is fitted with other categories than its row has.
+func recoded(it response.Item) bool {
+	return it.Row.Codes != nil && !slices.EqualFunc(it.Codes, it.Row.Codes, slices.Equal)
+}
+
 // newDesign says what is to be estimated, from the job, the tables and the answers.
 func (c *calibration) newDesign() (calibrate.Design, error) {
 	model, estimate := c.job.Model, c.job.Model.Guessing.Estimate
@@ -56,7 +61,7 @@ func designItem(it response.Item, newD float64, alternatives int) calibrate.Item
 		Alternatives: cmp.Or(it.Row.Alternatives, alternatives),
 	}
 	for _, given := range it.Row.Given() {
-		if given.Name != "a" && slices.Contains(it.Flags, response.Collapsed) {
+		if given.Name != "a" && recoded(it) {
 			continue // it belongs to other categories
 		}
 		spec.Given = append(spec.Given, given)

@@ -56,6 +56,9 @@ func (c *calibration) describeScale() string {
 	if anchors := c.anchors(); anchors > 0 {
 		return fmt.Sprintf("set by %s; ability has mean %s and sd %.3f", report.Count(anchors, "anchor"), report.Number(pooled.Mean, 3), pooled.SD)
 	}
+	if c.tied > 0 {
+		return fmt.Sprintf("linked to the items table through %s; ability has mean %s and sd %.3f", report.Count(c.tied, "item"), report.Number(pooled.Mean, 3), pooled.SD)
+	}
 	reference, where := c.result.Populations[c.design.Reference], ""
 	if len(c.book.Groups) > 1 {
 		where = " in " + c.book.Groups[c.design.Reference].Name

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/thetagrid/thetagrid/internal/report"
 	"github.com/thetagrid/thetagrid/pkg/bank"
 	"github.com/thetagrid/thetagrid/pkg/calibrate"
 	"github.com/thetagrid/thetagrid/pkg/grid"
@@ -40,7 +39,6 @@ func (c *calibration) itemsTable() *bank.Table {
 		}
 	}
 	c.flagRows(&table)
-	c.warnOfMixedScales()
 	return &table
 }
 
@@ -53,6 +51,12 @@ func (c *calibration) fillRow(row *bank.Row, i int) {
 	estimate := c.result.Items[i]
 	row.SetItem(estimate, errors)
 	row.Answered = c.items[i].Answered
+	switch {
+	case len(row.DeclaredCodes) == estimate.Categories:
+		row.DeclaredCodes = nil
+	case row.DeclaredCodes == nil && slices.Contains(row.Flags, response.Collapsed):
+		row.DeclaredCodes = row.Codes
+	}
 	if codes := c.items[i].Codes; codes != nil {
 		row.Codes = codes
 	}
@@ -71,19 +75,6 @@ func (c *calibration) anchors() (count int) {
 		}
 	}
 	return count - len(c.released)
-}
-
-// warnOfMixedScales names rows whose parameters pass through beside a scale that nothing ties to theirs.
-func (c *calibration) warnOfMixedScales() {
-	var names []string
-	for _, it := range c.book.Items {
-		if _, calibrated := it.Row.Item(); calibrated && (!it.InPlay || isKept(it)) {
-			names = append(names, it.Name)
-		}
-	}
-	if names != nil && c.anchors() == 0 {
-		c.warn("%s keep their given parameters, but no anchor ties this run to their scale; mark some items fixed, or set model.fix to given", report.Names(names))
-	}
 }
 
 // groupsTable returns a row for each group, and one for all together.

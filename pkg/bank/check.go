@@ -37,6 +37,9 @@ func (r *itemsReader) check(n int, row *Row) {
 
 // checkCodes refuses a code with two meanings. The model may be nil.
 func checkCodes(row *Row, model item.Model) *fault {
+	if row.DeclaredCodes != nil && !slices.Equal(slices.Concat(row.DeclaredCodes...), slices.Concat(row.Codes...)) {
+		return &fault{"declared_codes", "codes and declared_codes list different codes", "empty declared_codes"}
+	}
 	meaning := map[string]string{}
 	mean := func(codes []string, as string) *fault {
 		for _, code := range codes {
@@ -78,9 +81,9 @@ func checkModel(row *Row, model item.Model, scale float64) *fault {
 	}
 	traits := model.Traits()
 	categories := categoriesOf(row, traits)
-	switch {
-	case categories > answer.MaxCategories:
-		return &fault{"", fmt.Sprintf("it has %d categories, and the limit is %d", categories, answer.MaxCategories), "join some with + in codes"}
+	switch most := max(categories, len(row.DeclaredCodes)); {
+	case most > answer.MaxCategories:
+		return &fault{"", fmt.Sprintf("it has %d categories, and the limit is %d", most, answer.MaxCategories), "join some with + in codes"}
 	case !traits.Polytomous && len(row.Codes) > 2:
 		return &fault{"codes", fmt.Sprintf("codes has %d categories, but a %s item has 2", len(row.Codes), traits.Name),
 			"give it a model such as graded, or join codes with +"}

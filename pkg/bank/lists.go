@@ -16,7 +16,12 @@ type listColumn struct {
 
 var listColumns = []listColumn{
 	{"key", "A or A|E", parseKey, func(r *Row) string { return strings.Join(r.Key, "|") }},
-	{"codes", "1|2|3|4 or 1|2+3|4", parseCodes, func(r *Row) string { return FormatCodes(r.Codes) }},
+	{"codes", "1|2|3|4 or 1|2+3|4",
+		func(r *Row, text string) (err error) { r.Codes, err = parseCodes(text); return err },
+		func(r *Row) string { return FormatCodes(r.Codes) }},
+	{"declared_codes", "1|2|3|4",
+		func(r *Row, text string) (err error) { r.DeclaredCodes, err = parseCodes(text); return err },
+		func(r *Row) string { return FormatCodes(r.DeclaredCodes) }},
 	{"omitted", `8 or 8|""`,
 		func(r *Row, text string) (err error) { r.Omitted, err = parseMissing(text); return err },
 		func(r *Row) string { return formatMissing(r.Omitted) }},
@@ -55,22 +60,22 @@ func parseKey(row *Row, text string) (err error) {
 	return err
 }
 
-func parseCodes(row *Row, text string) error {
+func parseCodes(text string) (all [][]string, _ error) {
 	categories, err := split(text, "|")
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if len(categories) < 2 {
-		return errors.New("there is only one category")
+		return nil, errors.New("there is only one category")
 	}
 	for _, category := range categories {
 		codes, err := split(category, "+")
 		if err != nil { // the + of a code such as A+ or +1 joins nothing
 			codes = []string{category}
 		}
-		row.Codes = append(row.Codes, codes)
+		all = append(all, codes)
 	}
-	return nil
+	return all, nil
 }
 
 // FormatCodes writes the codes of each category as the column codes holds them.

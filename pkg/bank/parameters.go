@@ -21,6 +21,13 @@ func (r *Row) Item() (item.Item, bool) {
 	return it, err == nil
 }
 
+// Banked reports whether the row has all its parameters and says how many answers
+// they rest on. It is then a calibration's result, and no mere starting value.
+func (r *Row) Banked() bool {
+	_, calibrated := r.Item()
+	return calibrated && r.Answered > 0
+}
+
 func (r *Row) item() (item.Item, error) {
 	model, known := item.Lookup(r.Model)
 	if !known {

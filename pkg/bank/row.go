@@ -5,23 +5,24 @@ import "slices"
 // A Row says what is known of one item. What the table leaves out stays zero.
 // Keys and codes are trimmed, and keep the letter case they were given in.
 type Row struct {
-	Name         string
-	Line         int64 // its row in the table's file; 0 for a new item
-	Model        string
-	D            float64    // the scale constant of a logistic model
-	Key          []string   // the right options
-	Codes        [][]string // the codes of each category, from lowest to highest
-	Omitted      []string   // nil: the job's; the code "" is a blank
-	NotPresented []string   // nil: the job's
-	Alternatives int
-	Forms        []Placement
-	Use          Use
-	Fixed        bool     // an anchor: every parameter is held
-	Held         []string // or only these are
-	Parameters   []Parameter
-	Answered     float64  // how many answers the parameters rest on
-	Flags        []string // written, never read
-	UserCells    []string // under Table.UserColumns; nil for a new item
+	Name          string
+	Line          int64 // its row in the table's file; 0 for a new item
+	Model         string
+	D             float64    // the scale constant of a logistic model
+	Key           []string   // the right options
+	Codes         [][]string // the codes of each category, from lowest to highest
+	DeclaredCodes [][]string // what Codes were before a run joined categories that nobody chose; else nil
+	Omitted       []string   // nil: the job's; the code "" is a blank
+	NotPresented  []string   // nil: the job's
+	Alternatives  int
+	Forms         []Placement
+	Use           Use
+	Fixed         bool     // an anchor: every parameter is held
+	Held          []string // or only these are
+	Parameters    []Parameter
+	Answered      float64  // how many answers the parameters rest on
+	Flags         []string // written, never read
+	UserCells     []string // under Table.UserColumns; nil for a new item
 }
 
 // A Parameter is one of an item's parameters, named as its column is.

@@ -25,7 +25,7 @@ func (e *editor) categorise(it *Item, model item.Traits, typicalTop int) bool {
 	}
 	switch {
 	case row.Codes != nil:
-		return e.byCodes(it, model)
+		return e.byCodes(it, row.Codes, model)
 	case model.StepPerCategory:
 		e.refuse(it, earliest(it.Options), "a "+it.Model+" item needs the order of its options", "give them under codes in the items table, with the key last")
 	case row.Key != nil && !slices.ContainsFunc(row.Parameters, beyondTwoCategories):
@@ -119,8 +119,8 @@ func leastLikely(options []Option, n int) []Option {
 	})[:n]
 }
 
-func (e *editor) byCodes(it *Item, model item.Traits) bool {
-	codes, answers := it.Row.Codes, it.answers()
+func (e *editor) byCodes(it *Item, codes [][]string, model item.Traits) bool {
+	answers := it.answers()
 	it.Codes, it.Categories = codes, len(codes)
 	if !model.Polytomous && len(codes) != 2 {
 		e.refuse(it, earliest(it.Options), fmt.Sprintf("the item's codes are %s, but a %s item has two categories", bank.FormatCodes(codes), it.Model),

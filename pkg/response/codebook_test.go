@@ -37,11 +37,18 @@ func TestFlags(t *testing.T) {
 }
 
 func TestItemsThatKnewMoreAreKept(t *testing.T) {
-	bank := lines("item,a,b,answered old,1,0,1000")
-	for rows, inPlay := range map[string]bool{"old,p,q 0,0,1 1,1,0": true, "old,p,q 0,0,1 1,1,0 ,1,1 ,0,0 ,0,1": false} {
-		it := job{data: lines(rows), items: bank}.read(t).Items[0]
-		if it.InPlay != inPlay || it.Anchor != inPlay || !slices.Equal(it.Flags, []string{response.Kept}) {
-			t.Errorf("%s: got %+v", rows, it)
+	bank, thin := lines("item,a,b,answered old,1,0,1000 p,1,0,2 q,1,0,2"), "old,p,q 0,0,1 1,1,0 ,1,1 ,0,0 ,0,1"
+	for name, c := range map[string]struct {
+		job
+		want string
+	}{
+		"beside banked items":          {job{data: lines("old,p,q 0,0,1 1,1,0"), items: bank}, "true true [kept]"},
+		"outweighed by banked items":   {job{data: lines(thin), items: bank}, "false false [kept]"},
+		"the only tie to the bank":     {job{data: lines(thin), items: lines("item,a,b,answered old,1,0,1000")}, "true true [kept]"},
+		"with too few to be estimated": {job{data: lines("old 0"), items: bank, purpose: response.Purpose{MinAnswers: 20}}, "true true [too-few kept]"},
+	} {
+		if it := c.read(t).Items[0]; fmt.Sprint(it.InPlay, it.Anchor, it.Flags) != c.want {
+			t.Errorf("%s: got %+v", name, it)
 		}
 	}
 	checkRefusals(t, []form{

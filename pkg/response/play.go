@@ -50,6 +50,18 @@ func (e *editor) judge(it *Item, typicalTop int) {
 		return
 	}
 	it.admit(e.purpose.MinAnswers)
+	if it.InPlay && !it.Anchor && it.Row.DeclaredCodes != nil && !it.holdsThresholds() {
+		// The categories that an earlier run had to join may have their answers by now.
+		if e.byCodes(it, it.Row.DeclaredCodes, model.Traits()) {
+			it.Flags = nil
+			it.count()
+			it.admit(e.purpose.MinAnswers)
+		}
+	}
+}
+
+func (it *Item) holdsThresholds() bool {
+	return slices.ContainsFunc(it.Row.Held, func(name string) bool { return name != "a" })
 }
 
 func (it *Item) count() {
@@ -61,8 +73,7 @@ func (it *Item) count() {
 
 // admit puts an item in play, or flags why it cannot be estimated.
 func (it *Item) admit(minAnswers int) {
-	_, calibrated := it.Row.Item()
-	chosen := 0
+	chosen, knewMore := 0, it.Row.Banked() && it.Answered < it.Row.Answered
 	for _, mass := range it.Counts {
 		if mass > 0 {
 			chosen++
@@ -71,21 +82,25 @@ func (it *Item) admit(minAnswers int) {
 	switch {
 	case chosen == 0:
 		it.Flags = []string{NoResponses}
+		return
 	case it.Anchor:
 		it.InPlay = true
+		return
 	case it.Answered < float64(minAnswers):
 		it.Flags = []string{TooFew}
 	case chosen == 1:
 		it.Flags = []string{Constant}
-	case calibrated && it.Answered < it.Row.Answered:
-		it.InPlay, it.Anchor, it.Flags = true, true, []string{Kept}
+	case knewMore:
 	case chosen == it.Categories:
 		it.InPlay = true
-	case slices.ContainsFunc(it.Row.Held, func(name string) bool { return name != "a" }):
+	case it.holdsThresholds():
 		it.Flags = []string{TooFew} // joining categories would give the held thresholds another meaning
 	default:
 		it.InPlay, it.Flags = true, []string{Collapsed}
 		it.collapse()
+	}
+	if knewMore {
+		it.InPlay, it.Anchor, it.Flags = true, true, append(it.Flags, Kept)
 	}
 }
 
@@ -116,25 +131,28 @@ func (e *editor) refuse(it *Item, o Option, cause, remedy string) {
 	e.problems.Add(e.plan.inItem(o.first, it.Name, problem.Problem{Value: o.Code, Cause: cause, Remedy: remedy}))
 }
 
-// leastAnchoring is the share of all answers that kept items need in order to
-// set the scale on their own.
+// leastAnchoring is the share of the answers to banked items that the kept ones
+// need in order to set the scale on their own.
 const leastAnchoring = 0.2
 
 func (it *Item) isKept() bool { return slices.Contains(it.Flags, Kept) }
 
-// benchKept takes the kept items out of play where they alone would set the scale, from a few answers.
+// benchKept takes the kept items out of play where they alone would set the scale,
+// while the banked items that are estimated again say far more about it.
 func (e *editor) benchKept() {
-	var all, kept float64
+	var banked, kept float64
 	for _, it := range e.InPlay() {
-		all += it.Answered
 		if it.isKept() {
 			kept += it.Answered
 		} else if it.Anchor {
 			return
 		}
+		if it.Row.Banked() {
+			banked += it.Answered
+		}
 	}
 	for n := range e.Items {
-		if it := &e.Items[n]; it.isKept() && kept < leastAnchoring*all {
+		if it := &e.Items[n]; it.isKept() && kept < leastAnchoring*banked {
 			it.InPlay, it.Anchor = false, false
 		}
 	}
