@@ -17,7 +17,7 @@ type table struct {
 }
 
 func parseTable(text string) (table, error) {
-	records, err := csv.NewReader(strings.NewReader(text)).ReadAll()
+	records, err := csv.NewReader(strings.NewReader(strings.TrimPrefix(text, "\ufeff"))).ReadAll()
 	if err != nil || len(records) == 0 {
 		return table{}, err
 	}

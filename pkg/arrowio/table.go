@@ -3,7 +3,9 @@ package arrowio
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/thetagrid/thetagrid/pkg/problem"
 	"github.com/thetagrid/thetagrid/pkg/storage"
@@ -20,17 +22,24 @@ type Table struct {
 	marks marks // of its cells with commas: a column such as 1,234 may not show its own
 }
 
+// EncodeTable returns a CSV file that [ReadTable] reads back whatever encoding its
+// options name: one that is not plain ASCII starts with a byte order mark.
+func EncodeTable(columns []Column) ([]byte, error) {
+	content, err := Encode(CSV, columns)
+	if slices.ContainsFunc(content, func(b byte) bool { return b >= utf8.RuneSelf }) {
+		content = append([]byte(utf8Mark), content...)
+	}
+	return content, err
+}
+
 // ReadTable reads one file in any format. It takes off the apostrophe that
-// [Encode] puts before text that a spreadsheet would run. Encode writes
-// UTF-8, so options.Encoding is only for a table that is not.
+// [Encode] puts before text that a spreadsheet would run.
 func ReadTable(ctx context.Context, store storage.Store, path string, options Options) (*Table, error) {
 	reader := NewReader(store)
-	own := options
-	own.Encoding = ""
-	data, err := reader.Open(ctx, []string{path}, own)
-	if problem.Is(err) && options.Encoding != "" {
-		data, err = reader.Open(ctx, []string{path}, options)
+	if strings.HasPrefix(strings.ToLower(options.Encoding), "utf-16") {
+		options.Encoding = "" // it could not read ASCII; a table in it has a byte order mark
 	}
+	data, err := reader.Open(ctx, []string{path}, options)
 	if err != nil {
 		return nil, err
 	}

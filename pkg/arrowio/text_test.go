@@ -108,12 +108,27 @@ func TestEncodingIsNamedAndNeverGuessed(t *testing.T) {
 	expect(t, storeOf(t, "r.csv", unmarked), arrowio.Options{Encoding: "utf-16le"}, gridOf(clean), "r.csv")
 }
 
-func TestATableThatWeWroteIsUTF8InAJobWithAnotherEncoding(t *testing.T) {
-	for _, content := range []string{clean, encoded(charmap.Windows1252, clean)} {
-		table, err := arrowio.ReadTable(t.Context(), storeOf(t, "t", content), "t", arrowio.Options{Encoding: "windows-1252"})
-		if err != nil || table.Rows[1][0] != "Müller" {
-			t.Errorf("got %+v, %v", table, err)
+func TestATableThatWeWroteIsReadInAJobWithAnyEncoding(t *testing.T) {
+	for _, name := range []string{"Müller", "学生", "plain"} {
+		content, err := arrowio.EncodeTable([]arrowio.Column{arrowio.StringColumn("item", []string{name})})
+		if err != nil || name == "plain" && string(content) != "item\nplain\n" {
+			t.Fatalf("got %q, %v", content, err)
 		}
+		for _, label := range []string{"", "windows-1252", "gbk", "UTF-16LE"} {
+			table, err := arrowio.ReadTable(t.Context(), storeOf(t, "t", string(content)), "t", arrowio.Options{Encoding: label})
+			if err != nil || table.Columns[0] != "item" || table.Rows[0][0] != name {
+				t.Errorf("%s as %s: got %+v, %v", name, label, table, err)
+			}
+		}
+	}
+}
+
+func TestAUsersTableIsInTheEncodingOfTheJob(t *testing.T) {
+	const name = "Ã©" // in windows-1252 these are the bytes of é in UTF-8
+	content := encoded(charmap.Windows1252, "item\n"+name+"\n")
+	table, err := arrowio.ReadTable(t.Context(), storeOf(t, "t", content), "t", arrowio.Options{Encoding: "windows-1252"})
+	if err != nil || table.Rows[0][0] != name {
+		t.Errorf("got %+v, %v", table, err)
 	}
 }
 

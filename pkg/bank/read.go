@@ -19,7 +19,7 @@ import (
 type Defaults struct {
 	Model    string
 	D        float64
-	Encoding string // of a text file that is not UTF-8
+	Encoding string // of a text file without a byte order mark; "" is UTF-8
 }
 
 // Read reads and checks an items table in any format that arrowio reads.

@@ -76,7 +76,7 @@ func TestStoredItemsTable(t *testing.T) {
 	if got := [][][]string{table.Rows[3].Codes, table.Rows[4].Codes}; !reflect.DeepEqual(got, [][][]string{{{"1"}, {"2", "3"}, {"4"}}, {{"A+"}, {"A"}, {"B"}}}) {
 		t.Errorf("codes are %q", got)
 	}
-	if got := written(t, table); got != content {
+	if got := written(t, table); got != "\ufeff"+content { // the mark of a table that is not plain ASCII
 		t.Errorf("written back as\n%s", got)
 	}
 }

@@ -120,7 +120,7 @@ func (c *columns[R]) estimate(name string, cell func(*R) (Estimate, bool)) {
 }
 
 func (c *columns[R]) write(w io.Writer) error {
-	content, err := arrowio.Encode(arrowio.CSV, c.list)
+	content, err := arrowio.EncodeTable(c.list)
 	if err == nil {
 		_, err = w.Write(content)
 	}
