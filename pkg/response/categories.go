@@ -12,7 +12,10 @@ import (
 	"github.com/thetagrid/thetagrid/pkg/response/internal/usual"
 )
 
-const declareMissing = "list it under data.omitted or data.not_presented"
+const (
+	declareMissing       = "list it under data.omitted or data.not_presented"
+	remedyForExtraOption = "correct the cell, " + declareMissing + ", or give the item its own alternatives in the items table"
+)
 
 // categorise gives each option its category, and reports whether it could.
 // Omissions keep the lowest.
@@ -100,7 +103,7 @@ func (e *editor) byKey(it *Item) bool {
 	}
 	for _, o := range leastLikely(answers, min(len(answers)-alternatives, 2)) {
 		e.refuse(it, o, fmt.Sprintf("found %s, but the item has %d alternatives, and its answers are %s", show(o.Code), alternatives, list(shown(answers))),
-			"correct the cell, "+declareMissing+", or give the item its own alternatives in the items table")
+			remedyForExtraOption)
 	}
 	return false
 }

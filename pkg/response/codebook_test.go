@@ -112,7 +112,7 @@ func TestFingerprint(t *testing.T) {
 
 func TestWarnings(t *testing.T) {
 	for want, j := range map[string]job{
-		"count 9 as a wrong answer":         {data: lines("p 1 2 9"), items: lines("item,key p,1")},
+		"count 9 as a wrong answer":         {data: lines("p 1 2 1 2 1 2 1 2 1 2 9"), items: lines("item,key p,1")},
 		"everyone omitted p":                {data: "p,q\n" + strings.Repeat("8,1\n", 20), items: lines("item,a,b p,1,0 q,1,0"), layout: layout{Omitted: []string{"8"}}, purpose: response.Purpose{Score: true}},
 		`"NA", which is taken as the name`:  {data: lines("p,g 0,NA 1,ZA"), layout: layout{Group: "g"}},
 		`column "school" is taken as an it`: {data: lines("p,school 0,1 1,0")},
@@ -122,6 +122,19 @@ func TestWarnings(t *testing.T) {
 			t.Errorf("got %q, want one with %q", got, want)
 		}
 	}
+}
+
+func TestCodesForNoAnswerAreNotCountedWrongInBulk(t *testing.T) {
+	keys, scoring := lines("item,key,a,b p,A,1,0 q,B,1,0 r,3,1,0"), response.Purpose{Score: true}
+	booklets := "p,q,r\n" + strings.Repeat("A,B,3\nC,A,1\n", 20) + strings.Repeat("A,9,2\n", 5)
+	checkRefusals(t, []form{
+		{"on one item", job{data: booklets, items: keys}, `row 42, column "q": found 9 … 11% of this item's … data.not_presented`},
+		{"from one candidate", job{data: lines("p,q,r A,9,3"), items: keys, purpose: scoring}, `column "q": found 9 … 33% of all answers`},
+		{"past the alternatives", job{data: lines("r 1 2 3 1 2 3 1 2 3 1 2 9"), items: keys, purpose: response.Purpose{Alternatives: 4}}, "found 9, but the item has 4 alternatives"},
+	})
+	job{data: booklets, items: keys, layout: layout{NotPresented: []string{"9"}}}.read(t)
+	job{data: lines("sum 12 9 9"), items: lines("item,key sum,12")}.read(t)
+	job{data: lines("digit 3 9 9"), items: lines("item,key,alternatives digit,3,10")}.read(t)
 }
 
 func TestDesigns(t *testing.T) {

@@ -93,7 +93,7 @@ func (e *editor) listItems() error {
 		e.problems.Add(problem.Problem{Cause: "there is no model for " + list(quoted(e.modelless)),
 			Remedy: "set model.default (--model), or give each item a model in the items table"})
 	}
-	e.warnOfStrayOptions()
+	e.checkStrayOptions()
 	e.warnOfOmittedItems()
 	return nil
 }

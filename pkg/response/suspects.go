@@ -99,29 +99,6 @@ func (e *editor) typicalTop() int {
 	return tops[(len(tops)-1)/2]
 }
 
-// warnOfStrayOptions names the codes that keyed items count as wrong, though they may stand for no answer.
-func (e *editor) warnOfStrayOptions() {
-	found := map[string]bool{}
-	for n := range e.Items {
-		it := &e.Items[n]
-		if it.Row.Key == nil || it.Row.Codes != nil {
-			continue
-		}
-		var codes []string
-		for _, o := range it.answers() {
-			codes = append(codes, o.canonical)
-		}
-		for _, o := range it.answers() {
-			if !o.Key && usual.Stray(o.canonical, codes) {
-				found[o.canonical] = true
-			}
-		}
-	}
-	if len(found) > 0 {
-		e.warn("keyed items count %s as a wrong answer; if it stands for none, %s", list(code.Sorted(found)), declareMissing)
-	}
-}
-
 // warnOfOmittedItems names the items that count against everyone, perhaps because the data lost them.
 func (e *editor) warnOfOmittedItems() {
 	var names []string
