@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/thetagrid/thetagrid/internal/output"
 	"github.com/thetagrid/thetagrid/internal/page"
@@ -109,12 +110,28 @@ func (r *run) readCalibration(ctx context.Context, folder string) (c compared, e
 	return c, err
 }
 
+// favoured names the run with the lowest criterion, and any that equal it to the digit shown.
+func favoured(runs []compared, criterion func(compared) float64) string {
+	const tie = 0.05
+	lowest := slices.Min(mapped(runs, criterion))
+	var names []string
+	for _, c := range runs {
+		if criterion(c) < lowest+tie {
+			names = append(names, c.name)
+		}
+	}
+	if len(names) > 1 {
+		return strings.Join(names, " and ") + " alike"
+	}
+	return names[0]
+}
+
 func (r *run) summariseComparison(runs []compared) {
-	byAIC := slices.MinFunc(runs, func(a, b compared) int { return cmp.Compare(a.fit.AIC, b.fit.AIC) })
-	byBIC := slices.MinFunc(runs, func(a, b compared) int { return cmp.Compare(a.fit.BIC, b.fit.BIC) })
-	r.summary.Verdict = fmt.Sprintf("AIC favours %s, and BIC favours %s.", byAIC.name, byBIC.name)
-	if byAIC.name == byBIC.name {
-		r.summary.Verdict = fmt.Sprintf("AIC and BIC both favour %s.", byAIC.name)
+	byAIC := favoured(runs, func(c compared) float64 { return c.fit.AIC })
+	byBIC := favoured(runs, func(c compared) float64 { return c.fit.BIC })
+	r.summary.Verdict = fmt.Sprintf("AIC favours %s, and BIC favours %s.", byAIC, byBIC)
+	if byAIC == byBIC {
+		r.summary.Verdict = fmt.Sprintf("AIC and BIC both favour %s.", byAIC)
 	}
 	r.summary.Fact("Data", "%s, %s", report.Count(runs[0].fit.Items, "item"), report.Count(runs[0].fit.Answers, "answer"))
 	var rows [][]string
