@@ -30,7 +30,7 @@ var guidance = []finding{
 	{Flag: "dependent", Meaning: "It leans on another item",
 		Advice: "One may give the other away, or they share a passage. That overstates the scores' precision: drop one, or score them as one polytomous item."},
 	{Flag: "weak", Meaning: "It says little about ability",
-		Advice: "It does no harm to the scores, but takes time and adds little. Revise or replace it."},
+		Advice: "It takes time and adds little; in a raw score or a Rasch model it adds noise. Revise or replace it."},
 	{Flag: "too-hard", Meaning: "Few succeed", Advice: "Check the key and the wording. Keep it if the test must tell the ablest apart."},
 	{Flag: "too-easy", Meaning: "Nearly all succeed", Advice: "Keep it as a warm-up or to measure the weakest; otherwise replace it."},
 	{Flag: "constant", Meaning: "Everyone scored the same", Advice: "It cannot be estimated. Check its key or codes."},

@@ -101,7 +101,7 @@ func (c *calibration) guessingSection() section {
 			series: []series{{name: "estimates", shape: bars, color: blue, x: histogram.Guessing, y: shares(levels)},
 				{name: "population", shape: line, color: vermilion, x: histogram.Guessing, y: population}}},
 		{Title: "Guessing against ability", x: c.abilityAxis(), y: axis{label: level.label},
-			Note:   "A dot's area is the number of examinees with those estimates. The ablest seldom need to guess, so theirs stay near the mean.",
+			Note:   "A dot's area is the number of examinees with those estimates. Right answers raise both estimates, so the dots climb even where the levels themselves do not: the line says whether they do.",
 			series: []series{cloud, {name: "population mean", shape: line, color: vermilion, x: abilities, y: each(abilities, guessing.MeanAt)}}},
 	}}
 }

@@ -39,8 +39,11 @@ func (c *calibration) summarise() {
 
 func (c *calibration) describeModels() string {
 	counts := map[string]int{}
+	var scales []float64
 	for _, it := range c.result.Items {
-		counts[it.Model.Traits().Name]++
+		if counts[it.Model.Traits().Name]++; it.Model.Traits().Logistic {
+			scales = append(scales, it.D)
+		}
 	}
 	names := slices.Sorted(maps.Keys(counts))
 	if len(names) > 1 {
@@ -48,7 +51,15 @@ func (c *calibration) describeModels() string {
 			names[n] = fmt.Sprintf("%s (%s)", name, report.Count(counts[name], "item"))
 		}
 	}
-	return strings.Join(names, ", ")
+	description := strings.Join(names, ", ")
+	if scales != nil {
+		slices.Sort(scales)
+		description += "; D = " + strings.Join(mapped(slices.Compact(scales), func(d float64) string { return fmt.Sprint(d) }), " and ")
+	}
+	if c.book.Weighted {
+		description += "; examinees weighted by " + c.job.Data.Weight
+	}
+	return description
 }
 
 func (c *calibration) describeScale() string {
