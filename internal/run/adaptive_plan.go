@@ -109,17 +109,14 @@ func (r *run) readPool(ctx context.Context, path string, truth calibrated, group
 
 // truthsOf returns how each row is really answered: as the truth table says, else as its own parameters do.
 func (r *run) truthsOf(path string, rows []*bank.Row, truth calibrated) ([]adaptive.Truth, error) {
-	places := map[string]int{}
-	for i, row := range truth.rows {
-		places[row.Name] = i
-	}
+	places := truth.names()
 	var truths []adaptive.Truth
 	var unlisted []string
 	for _, row := range rows {
 		own, hasOwn := row.Item()
 		t := adaptive.Truth{Name: row.Name, Item: own}
 		var wrong string
-		if i, listed := places[row.Name]; listed {
+		if i, listed := places.Find(row.Name); listed {
 			t.Item = truth.items[i]
 			t.Scored, wrong = r.scoredAs(row, truth.rows[i], t.Item)
 		} else if unlisted = append(unlisted, row.Name); !hasOwn {

@@ -72,9 +72,19 @@ func designItem(it response.Item, newD float64, alternatives int) calibrate.Item
 	return spec
 }
 
-// referenceGroup returns the group of that name, or the first that counts.
+// findReference returns the group of that name, or without a name the first; -1 unless it counts.
+func findReference(groups []response.Group, name string) int {
+	if name == "" {
+		return slices.IndexFunc(groups, func(g response.Group) bool { return g.Mass > 0 })
+	}
+	if at, found := response.IndexNames(response.Names(groups)).Find(name); found && groups[at].Mass > 0 {
+		return at
+	}
+	return -1
+}
+
 func referenceGroup(groups []response.Group, name string) (int, error) {
-	at := slices.IndexFunc(groups, func(g response.Group) bool { return g.Mass > 0 && (name == "" || strings.EqualFold(g.Name, name)) })
+	at := findReference(groups, name)
 	if at < 0 {
 		return 0, problem.New(fmt.Sprintf("model.reference_group is %q, but no examinee who counts is in that group", name),
 			"set data.group, and name one of its groups: "+report.Names(response.Names(groups)))

@@ -78,9 +78,7 @@ func (c *calibration) newComparisons() (comparisons []diagnose.Comparison, _ err
 	for _, dif := range c.job.Diagnostics.DIF {
 		by, groups := dif.By, c.book.Labels[dif.By]
 		names := response.Names(groups)
-		reference := slices.IndexFunc(groups, func(g response.Group) bool {
-			return g.Mass > 0 && (dif.Reference == "" || strings.EqualFold(g.Name, dif.Reference))
-		})
+		reference := findReference(groups, dif.Reference)
 		switch {
 		case reference < 0 && dif.Reference != "":
 			return nil, problem.New(fmt.Sprintf("diagnostics.dif has the reference %q, but no examinee who counts has that in column %q", dif.Reference, by),

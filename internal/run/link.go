@@ -15,6 +15,7 @@ import (
 	"github.com/thetagrid/thetagrid/pkg/item"
 	"github.com/thetagrid/thetagrid/pkg/link"
 	"github.com/thetagrid/thetagrid/pkg/problem"
+	"github.com/thetagrid/thetagrid/pkg/response"
 )
 
 // Link puts one items table on another's scale.
@@ -79,17 +80,16 @@ func runLink(ctx context.Context, r *run) error {
 // commonItems pairs the items that have parameters in both tables.
 func commonItems(source, target calibrated, exclude []string) (*page.Linking, error) {
 	var problems problem.List
-	excluded, sourceRows, targetRows := map[string]bool{}, source.table.Index(), target.table.Index()
+	listed := func(c calibrated) response.NameIndex {
+		return response.IndexNames(mapped(c.table.Rows, func(row bank.Row) string { return row.Name }))
+	}
+	excluded, sourceRows, targetRows, targets := map[string]bool{}, listed(source), listed(target), target.names()
 	for _, name := range exclude {
-		_, inSource := sourceRows[name]
-		if _, inTarget := targetRows[name]; !inSource && !inTarget {
+		if at, inSource := sourceRows.Find(name); inSource {
+			excluded[source.table.Rows[at].Name] = true
+		} else if _, inTarget := targetRows.Find(name); !inTarget {
 			problems.Add(problem.Problem{Value: name, Cause: fmt.Sprintf("link.exclude names %q, which is in neither table", name), Remedy: "check its spelling"})
 		}
-		excluded[name] = true
-	}
-	targets := map[string]int{}
-	for i, row := range target.rows {
-		targets[row.Name] = i
 	}
 	l := &page.Linking{}
 	l.UnitSlope = slices.ContainsFunc(source.table.Rows, func(row bank.Row) bool {
@@ -97,9 +97,12 @@ func commonItems(source, target calibrated, exclude []string) (*page.Linking, er
 		return known && model.Traits().UnitSlope && len(row.Parameters) > 0
 	})
 	for i, row := range source.rows {
-		other, common := targets[row.Name]
+		other, common := targets.Find(row.Name)
 		if !common || excluded[row.Name] {
 			continue
+		}
+		if back, found := sourceRows.Find(target.rows[other].Name); !found || &source.table.Rows[back] != row {
+			continue // of the items Q1 and q1, only one is the target's q1
 		}
 		pair := link.Pair{Source: source.items[i], Target: target.items[other]}
 		if cause := mismatch(pair, row, target.rows[other]); cause != "" {

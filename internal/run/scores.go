@@ -99,18 +99,20 @@ func (r *run) setPriors(request *score.Request, names []string, groups *bank.Gro
 		return nil
 	}
 	var problems problem.List
+	rows, present := response.IndexNames(mapped(groups.Rows, func(g bank.Group) string { return g.Name })), map[int]bool{}
 	for _, name := range names {
-		group, listed := groups.Find(name)
+		at, listed := rows.Find(name)
 		if !listed {
 			problems.Add(problem.Problem{File: groups.File, Value: name,
 				Cause:  fmt.Sprintf("the group %q has no population, which plausible values and scores.prior: group need", name),
 				Remedy: "set groups to a table that lists it, or leave out data.group"})
+			continue
 		}
-		request.Groups = append(request.Groups, group.Normal())
+		request.Groups, present[at] = append(request.Groups, groups.Rows[at].Normal()), true
 	}
 	// The grid then covers the same populations, whichever of them a file holds.
-	for _, group := range groups.Rows {
-		if !slices.Contains(names, group.Name) && group.Name != bank.Pooled {
+	for at, group := range groups.Rows {
+		if !present[at] && group.Name != bank.Pooled {
 			request.Groups = append(request.Groups, group.Normal())
 		}
 	}

@@ -3,13 +3,14 @@ package run
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
+	"strings"
 
 	"github.com/thetagrid/thetagrid/pkg/bank"
 	"github.com/thetagrid/thetagrid/pkg/grid"
 	"github.com/thetagrid/thetagrid/pkg/item"
 	"github.com/thetagrid/thetagrid/pkg/problem"
+	"github.com/thetagrid/thetagrid/pkg/response"
 	"github.com/thetagrid/thetagrid/pkg/score"
 	"github.com/thetagrid/thetagrid/pkg/storage"
 )
@@ -34,6 +35,11 @@ type calibrated struct {
 	items []item.Item
 }
 
+// names finds the position of a row that has parameters.
+func (c calibrated) names() response.NameIndex {
+	return response.IndexNames(mapped(c.rows, func(row *bank.Row) string { return row.Name }))
+}
+
 // readCalibrated reads the items table that a key of the job names, and
 // refuses one without an item of the given uses that has parameters.
 func (r *run) readCalibrated(ctx context.Context, key, path string, uses ...bank.Use) (c calibrated, err error) {
@@ -44,7 +50,7 @@ func (r *run) readCalibrated(ctx context.Context, key, path string, uses ...bank
 		return c, err
 	}
 	if c.rows, c.items, err = c.table.Calibrated(uses...); err == nil && len(c.items) == 0 {
-		err = &problem.Problem{File: path, Cause: fmt.Sprintf("no item whose use is %v has parameters", uses),
+		err = &problem.Problem{File: path, Cause: "no item whose use is " + strings.Join(mapped(uses, bank.Use.String), " or ") + " has parameters",
 			Remedy: "give " + key + " the items.csv of a calibration"}
 	}
 	return c, err

@@ -54,32 +54,22 @@ func without(codes, others []string) []string {
 
 // A ruleIndex finds the rule for a name in the data.
 type ruleIndex struct {
-	unlisted      *rule
-	exact, folded map[string]*rule // folded is nil at a name that two rows share once folded
+	*rules
+	names NameIndex
 }
 
 func (r *rules) index() ruleIndex {
-	index := ruleIndex{&r.Unlisted, make(map[string]*rule, len(r.Listed)), make(map[string]*rule, len(r.Listed))}
+	names := make([]string, len(r.Listed))
 	for n := range r.Listed {
-		listed := &r.Listed[n]
-		index.exact[listed.Name] = listed
-		folded := code.Fold(listed.Name)
-		if _, taken := index.folded[folded]; taken {
-			listed = nil
-		}
-		index.folded[folded] = listed
+		names[n] = r.Listed[n].Name
 	}
-	return index
+	return ruleIndex{r, IndexNames(names)}
 }
 
 // find returns an item's name as the items table spells it, and its rule.
 func (x ruleIndex) find(name string) (string, *rule) {
-	found := x.exact[name]
-	if found == nil {
-		found = x.folded[code.Fold(name)]
+	if n, listed := x.names.Find(name); listed {
+		return x.Listed[n].Name, &x.Listed[n]
 	}
-	if found == nil {
-		return name, x.unlisted
-	}
-	return found.Name, found
+	return name, &x.Unlisted
 }
