@@ -8,10 +8,10 @@ import (
 	"io"
 	"io/fs"
 	"math/rand/v2"
+	"sync"
 	"syscall"
 
-	"github.com/gofrs/flock"
-
+	"github.com/thetagrid/thetagrid/internal/filelock"
 	"github.com/thetagrid/thetagrid/pkg/problem"
 	"github.com/thetagrid/thetagrid/pkg/storage"
 )
@@ -32,7 +32,10 @@ type Folder struct {
 	plan    Plan
 	own     string // this run's part of the work folder
 	created bool
-	lock    *flock.Flock
+	lock    *filelock.Lock
+
+	mu      sync.Mutex
+	written []string
 }
 
 // Open checks that the plan would destroy nothing but an earlier result of the
@@ -62,14 +65,13 @@ func Work(folder string) string { return storage.Join(folder, workName) }
 // Parts returns a folder, of this run alone, for what the workers write.
 func (f *Folder) Parts() string { return storage.Join(f.own, "parts") }
 
-// Draft returns the folder whose files [Folder.Publish] makes the results.
-func (f *Folder) Draft() string { return storage.Join(f.own, "draft") }
+func (f *Folder) draft() string { return storage.Join(f.own, "draft") }
 
 func (f *Folder) runs() string { return storage.Join(Work(f.plan.Path), f.plan.Command) }
 
-// Write writes one result into the draft.
+// Write drafts one result, which [Folder.Publish] moves into place. It may be called concurrently.
 func (f *Folder) Write(ctx context.Context, name string, write func(io.Writer) error) error {
-	file, err := f.store.Create(ctx, storage.Join(f.Draft(), name))
+	file, err := f.store.Create(ctx, storage.Join(f.draft(), name))
 	if err != nil {
 		return err
 	}
@@ -81,6 +83,9 @@ func (f *Folder) Write(ctx context.Context, name string, write func(io.Writer) e
 	if err := buffered.Flush(); err != nil {
 		return err
 	}
+	f.mu.Lock()
+	f.written = append(f.written, name)
+	f.mu.Unlock()
 	return file.Commit()
 }
 
@@ -94,7 +99,9 @@ func (f *Folder) Sweep(ctx context.Context) { _ = f.store.RemoveAll(ctx, f.runs(
 func (f *Folder) Close(ctx context.Context) {
 	_ = f.store.RemoveAll(ctx, f.own)
 	_ = f.store.Remove(ctx, f.runs()) // Remove spares a folder that holds anything
-	f.unlock()
+	if f.lock != nil {
+		f.lock.Release()
+	}
 	_ = f.store.Remove(ctx, Work(f.plan.Path))
 	if f.created {
 		_ = f.store.Remove(ctx, f.plan.Path)

@@ -2,11 +2,11 @@ package output
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 
-	"github.com/gofrs/flock"
-
+	"github.com/thetagrid/thetagrid/internal/filelock"
 	"github.com/thetagrid/thetagrid/pkg/storage"
 )
 
@@ -19,21 +19,12 @@ func (f *Folder) Lock(ctx context.Context) error {
 	if err := os.MkdirAll(Work(f.plan.Path), 0o777); err != nil {
 		return err
 	}
-	lock := flock.New(f.runs() + ".lock")
-	switch locked, err := lock.TryLock(); {
-	case err != nil:
-		return fmt.Errorf("locking %s: %w", f.plan.Path, err)
-	case !locked:
+	var err error
+	if f.lock, err = filelock.Take(f.runs() + ".lock"); errors.Is(err, filelock.ErrHeld) {
 		return fmt.Errorf("another run of %s is writing to %s", f.plan.Command, f.plan.Path)
+	} else if err != nil {
+		return err
 	}
-	f.lock = lock
 	f.Sweep(ctx)
 	return nil
-}
-
-func (f *Folder) unlock() {
-	if f.lock != nil {
-		_ = f.lock.Unlock()
-		_ = os.Remove(f.lock.Path())
-	}
 }

@@ -253,3 +253,52 @@ func TestALockedFolderTakesOneRunAndIsSwept(t *testing.T) {
 		t.Errorf("left %v", entries)
 	}
 }
+
+func TestARunThatWasTakenForDeadSparesItsSuccessorsResult(t *testing.T) {
+	ctx, p := t.Context(), plan(t.TempDir(), "items.csv", "report.html")
+	frozen, err := output.Open(ctx, storage.New(), p)
+	must(t, err)
+	must(t, frozen.Write(ctx, "items.csv", func(io.Writer) error { return nil }))
+
+	successor, err := output.Open(ctx, storage.New(), p)
+	must(t, err)
+	successor.Sweep(ctx)
+	must(t, publish(ctx, storage.New(), p, "new"))
+	before := contents(t, p.Path)
+
+	must(t, frozen.Write(ctx, "report.html", func(io.Writer) error { return nil }))
+	if _, err := frozen.Publish(ctx, output.Record{}); err == nil || problem.Is(err) {
+		t.Errorf("got %v, want a failure that is worth a retry", err)
+	}
+	frozen.Close(ctx)
+	if after := contents(t, p.Path); !maps.Equal(before, after) {
+		t.Errorf("the folder went from %v to %v", before, after)
+	}
+}
+
+// volatile is a store that notes which files a power cut would empty.
+type volatile struct {
+	storage.Store
+	synced map[string]bool
+	lost   []string
+}
+
+func (v *volatile) Sync(ctx context.Context, path string) error {
+	v.synced[path] = true
+	return v.Store.Sync(ctx, path)
+}
+
+func (v *volatile) Rename(ctx context.Context, from, to string) error {
+	if !v.synced[from] {
+		v.lost = append(v.lost, to)
+	}
+	return v.Store.Rename(ctx, from, to)
+}
+
+func TestALongRunsResultsAreOnDiskBeforeTheyReplaceAny(t *testing.T) {
+	store := &volatile{Store: storage.New(), synced: map[string]bool{}}
+	must(t, publish(t.Context(), store, plan(t.TempDir(), "items.csv", "parts/1"), "new")) // started at the zero time
+	if store.lost != nil {
+		t.Errorf("a power cut would empty %v", store.lost)
+	}
+}

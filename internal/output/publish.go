@@ -3,11 +3,13 @@ package output
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/thetagrid/thetagrid/internal/version"
 	"github.com/thetagrid/thetagrid/pkg/storage"
@@ -31,8 +33,13 @@ func (f *Folder) Publish(ctx context.Context, record Record) ([]File, error) {
 	}
 	record.Program, record.Format, record.Version = program, format, version.String()
 	record.Command, record.Files = f.plan.Command, files
-	if err := writeRecord(ctx, f.store, storage.Join(f.Draft(), recordName), record); err != nil {
+	if err := writeRecord(ctx, f.store, storage.Join(f.draft(), recordName), record); err != nil {
 		return nil, err
+	}
+	if time.Since(record.Started) > worthSyncing {
+		if err := f.sync(ctx, append(names, recordName)); err != nil {
+			return nil, err
+		}
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -46,18 +53,38 @@ func (f *Folder) Publish(ctx context.Context, record Record) ([]File, error) {
 	return files, f.replace(ctx, stale, names)
 }
 
-// drafted lists the draft.
+// drafted lists the draft, and makes sure that it holds all that was written.
+// A run that took this one for dead will have swept it.
 func (f *Folder) drafted(ctx context.Context) ([]File, error) {
-	infos, err := f.store.List(ctx, f.Draft())
+	infos, err := f.store.List(ctx, f.draft())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	files := make([]File, len(infos))
+	files, found := make([]File, len(infos)), map[string]bool{}
 	for n, info := range infos {
-		name := filepath.ToSlash(strings.TrimPrefix(info.Path, f.Draft()))
+		name := filepath.ToSlash(strings.TrimPrefix(info.Path, f.draft()))
 		files[n] = File{Name: strings.TrimPrefix(name, "/"), Size: info.Size}
+		found[files[n].Name] = true
+	}
+	for _, name := range f.written {
+		if !found[name] {
+			return nil, fmt.Errorf("the draft of %s is gone from %s: another run, or someone, has cleared that folder", name, Work(f.plan.Path))
+		}
 	}
 	return files, nil
+}
+
+// worthSyncing is the length of a run from which waiting for the disk costs next to nothing.
+const worthSyncing = 10 * time.Second
+
+// sync keeps a power cut from leaving empty files in place of the earlier result.
+func (f *Folder) sync(ctx context.Context, names []string) error {
+	for _, name := range names {
+		if err := f.store.Sync(ctx, storage.Join(f.draft(), name)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // replace takes run.json away while the folder holds files of two runs.
@@ -71,7 +98,7 @@ func (f *Folder) replace(ctx context.Context, stale []File, names []string) erro
 		}
 	}
 	for _, name := range append(names, recordName) {
-		if err := f.store.Rename(ctx, storage.Join(f.Draft(), name), f.path(name)); err != nil {
+		if err := f.store.Rename(ctx, storage.Join(f.draft(), name), f.path(name)); err != nil {
 			return err
 		}
 	}

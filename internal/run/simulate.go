@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"runtime"
 	"slices"
 	"strings"
@@ -17,7 +18,6 @@ import (
 	"github.com/thetagrid/thetagrid/pkg/grid"
 	"github.com/thetagrid/thetagrid/pkg/problem"
 	"github.com/thetagrid/thetagrid/pkg/simulate"
-	"github.com/thetagrid/thetagrid/pkg/storage"
 )
 
 // Simulate draws answers from an items table.
@@ -195,7 +195,10 @@ func (s *simulation) writePart(ctx context.Context, r *run, part int, first int6
 		if err != nil {
 			return err
 		}
-		return storage.WriteFile(ctx, r.store, storage.Join(r.folder.Draft(), folder, fmt.Sprintf("part-%07d.parquet", part)), content)
+		return r.write(ctx, fmt.Sprintf("%s/part-%07d.parquet", folder, part), func(w io.Writer) error {
+			_, err := w.Write(content)
+			return err
+		})
 	}
 	return cmp.Or(write("truth", truth), write("responses", append(who, s.answerColumns(sample)...)))
 }

@@ -25,7 +25,7 @@ func Confined(allowed []string) (Store, error) {
 		}
 		folder, err := realPath(place)
 		if err == nil {
-			_, err = os.Stat(folder)
+			_, err = os.Stat(folder + string(filepath.Separator)) // with which a file fails too
 		}
 		if err != nil {
 			return nil, problem.New(fmt.Sprintf("cannot allow %q: %v", place, err), "name a folder that exists")

@@ -136,6 +136,14 @@ func (l local) Create(ctx context.Context, path string) (Writer, error) {
 	return &localWriter{disk: l.disk, file: file, draft: draft, path: path}, nil
 }
 
+func (l local) Sync(_ context.Context, path string) error {
+	file, err := l.disk.OpenFile(path, os.O_WRONLY, 0) // Windows flushes no file that is open only for reading
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Sync(), file.Close())
+}
+
 func (l local) Rename(_ context.Context, from, to string) error {
 	if err := l.disk.MkdirAll(filepath.Dir(to), 0o777); err != nil {
 		return err

@@ -73,6 +73,9 @@ func (m *memory) Create(_ context.Context, path string) (Writer, error) {
 	return &memoryWriter{store: m, path: path}, nil
 }
 
+// Sync has no disk to wait for.
+func (*memory) Sync(context.Context, string) error { return nil }
+
 func (m *memory) Rename(_ context.Context, from, to string) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()

@@ -63,6 +63,14 @@ func (r router) Create(ctx context.Context, path string) (Writer, error) {
 	return s.Create(ctx, path)
 }
 
+func (r router) Sync(ctx context.Context, path string) error {
+	s, err := r.route(path)
+	if err != nil {
+		return err
+	}
+	return s.Sync(ctx, path)
+}
+
 func (r router) Rename(ctx context.Context, from, to string) error {
 	if IsS3(from) != IsS3(to) {
 		return fmt.Errorf("cannot rename %s to %s, which is in another store", from, to)

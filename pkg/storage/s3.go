@@ -93,6 +93,9 @@ func (s s3) List(ctx context.Context, folder string) ([]Info, error) {
 	return files, nil
 }
 
+// Sync has nothing to wait for: S3 confirms only what it has stored.
+func (s3) Sync(context.Context, string) error { return nil }
+
 func (s s3) Rename(ctx context.Context, from, to string) error {
 	file, err := s.statFile(ctx, from)
 	if err != nil {

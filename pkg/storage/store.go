@@ -17,6 +17,8 @@ type Store interface {
 	// Create starts a file, and any folders above it. What the path held
 	// before stays until the Writer commits.
 	Create(ctx context.Context, path string) (Writer, error)
+	// Sync returns once a file would survive the loss of its machine.
+	Sync(ctx context.Context, path string) error
 	// Rename moves a file, replacing any at the destination in one step.
 	Rename(ctx context.Context, from, to string) error
 	// Remove deletes a file or an empty folder. A missing one is no error.

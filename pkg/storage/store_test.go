@@ -134,6 +134,9 @@ func TestAWorkerKeepsToWhatIsAllowed(t *testing.T) {
 			t.Skip("no symbolic links:", err)
 		}
 	}
+	if _, err := storage.Confined([]string{in + "/data"}); !problem.Is(err) {
+		t.Errorf("a file is allowed as a folder: %v", err)
+	}
 	store := confined(t, filepath.Join(top, "alias"), s3test.Bucket+"/in/")
 	for _, path := range []string{in + "/data", in + "/near", top + "/alias/data", in + "/up/in/data", s3test.Bucket + "/in/data"} {
 		if _, err := storage.ReadFile(ctx, store, path); err != nil {
@@ -155,7 +158,7 @@ func TestAWorkerKeepsToWhatIsAllowed(t *testing.T) {
 		_, listErr := store.List(ctx, folder)
 		for n, err := range []error{
 			openErr, listErr, storage.WriteFile(ctx, store, path, nil), storage.WriteFile(ctx, store, folder+"/sub/new", nil),
-			store.Remove(ctx, path), store.RemoveAll(ctx, path), store.Rename(ctx, path, inside), store.Rename(ctx, inside, path),
+			store.Sync(ctx, path), store.Remove(ctx, path), store.RemoveAll(ctx, path), store.Rename(ctx, path, inside), store.Rename(ctx, inside, path),
 		} {
 			if !problem.Is(err) {
 				t.Errorf("%s, operation %d: %v", folder, n, err)

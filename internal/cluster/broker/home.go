@@ -9,8 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/gofrs/flock"
-
+	"github.com/thetagrid/thetagrid/internal/filelock"
 	"github.com/thetagrid/thetagrid/pkg/storage"
 )
 
@@ -20,7 +19,7 @@ var ErrBusy = errors.New("another coordinator is running this job")
 // A home is the locked folder of an embedded server.
 type home struct {
 	folder    string
-	lock      *flock.Flock
+	lock      *filelock.Lock
 	made      []string // the folders that did not exist before, deepest first
 	inherited bool
 }
@@ -50,23 +49,14 @@ func occupy(folder string) (*home, error) {
 	if err := os.MkdirAll(h.folder, 0o700); err != nil {
 		return nil, err
 	}
-	h.lock = flock.New(filepath.Join(h.folder, "lock"))
-	locked, err := h.lock.TryLock()
-	if err != nil {
-		return nil, fmt.Errorf("cannot lock %s: %w", h.lock.Path(), err)
-	}
-	if !locked || !h.lockIsCurrent() {
-		return nil, errors.Join(fmt.Errorf("%w: it has locked %s", ErrBusy, h.lock.Path()), h.lock.Close())
+	var err error
+	if h.lock, err = filelock.Take(filepath.Join(h.folder, "lock")); errors.Is(err, filelock.ErrHeld) {
+		return nil, fmt.Errorf("%w: it has locked %s", ErrBusy, h.folder)
+	} else if err != nil {
+		return nil, err
 	}
 	h.inherited = !absent(h.store())
 	return h, nil
-}
-
-// lockIsCurrent is false if the last holder removed the file after we opened it.
-func (h *home) lockIsCurrent() bool {
-	held, heldErr := h.lock.Stat()
-	named, namedErr := os.Stat(h.lock.Path())
-	return heldErr == nil && namedErr == nil && os.SameFile(held, named)
 }
 
 func absent(path string) bool {
@@ -78,16 +68,10 @@ func (h *home) store() string { return filepath.Join(h.folder, "store") }
 
 // leave ignores failures: what it cannot remove, the next run takes over.
 func (h *home) leave(keep bool) {
-	if keep {
-		_ = h.lock.Close()
-		return
+	if !keep {
+		_ = os.RemoveAll(h.store())
 	}
-	_ = os.RemoveAll(h.store())
-	err := os.Remove(h.lock.Path())
-	_ = h.lock.Close()
-	if err != nil { // Windows removes no open file
-		_ = os.Remove(h.lock.Path())
-	}
+	h.lock.Release()
 	for _, folder := range append([]string{h.folder}, h.made...) {
 		_ = os.Remove(folder) // only if it is empty
 	}
