@@ -56,13 +56,10 @@ func (p *pass) forgive(worker string) {
 	delete(p.lostOn, worker)
 }
 
-// blameFailure gives a failed shard to other workers, since the fault may be this one's.
+// blameFailure gives a failed shard to other workers, since the fault may be this
+// one's. So may a problem be, such as a file that only this worker cannot see.
 func (j *Job) blameFailure(worker string, f failure) {
 	p := j.pass
-	if err := f.Problems.Err(); err != nil {
-		p.fail(err)
-		return
-	}
 	if f.Shard < 0 || f.Shard >= len(p.shards) {
 		return
 	}
@@ -71,14 +68,17 @@ func (j *Job) blameFailure(worker string, f failure) {
 	}
 	p.failures[worker]++
 	p.shards[f.Shard].strikes++
-	shard := j.describe(shardList{f.Shard})
-	if max(p.failures[worker], p.shards[f.Shard].strikes) >= tries {
-		p.fail(fmt.Errorf("%s failed on worker %s, at the last of %d tries: %s", shard, worker, tries, f.Cause))
-		return
-	}
-	j.log.Info(shard+" failed; trying again", "worker", worker, "cause", f.Cause)
 	j.roster.bench(worker)
-	nudge(j.reshared)
+	shard, problems := j.describe(shardList{f.Shard}), f.Problems.Err()
+	switch {
+	case problems != nil && (len(p.failures) >= tries || !j.roster.anyWorking()):
+		p.fail(problems)
+	case problems == nil && max(p.failures[worker], p.shards[f.Shard].strikes) >= tries:
+		p.fail(fmt.Errorf("%s failed on worker %s, at the last of %d tries: %s", shard, worker, tries, f.Cause))
+	default:
+		j.log.Info(shard+" failed; trying again", "worker", worker, "cause", f.Cause)
+		nudge(j.reshared)
+	}
 }
 
 func (j *Job) describe(shards shardList) string {

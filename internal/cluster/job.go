@@ -134,8 +134,8 @@ func (j *Job) call(subject string, beat bool) {
 	}
 	p := j.pass
 	send(j.c.conn, subject, call{
-		header: header{Protocol: Protocol, Run: j.run},
-		Job:    j.key, Timeout: j.c.config.Timeout, Shards: j.spec.Shards, Manifest: j.manifest,
+		header: newHeader(j.run, ""),
+		Job:    j.key, Timeout: j.c.config.Timeout, Wait: j.c.config.Wait, Shards: j.spec.Shards, Manifest: j.manifest,
 		Deal: j.deal, Shares: j.roster.shares(), Beat: beat, Over: j.over,
 		Pass: p.number, Request: p.request, Missing: p.missing(), Watch: p.watch, Suspects: p.suspects(),
 	}, p.body)

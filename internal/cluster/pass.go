@@ -172,7 +172,7 @@ func (j *Job) count(p *pass, a arrival) bool {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	delete(p.collecting, a.worker)
-	v := verdict{header: header{Protocol: Protocol, Run: j.run}, Serial: a.offer.Serial}
+	v := verdict{header: newHeader(j.run, ""), Serial: a.offer.Serial}
 	for _, shard := range a.offer.Shards {
 		if first := p.shards[shard].countedFor; first != "" {
 			v.Counted = append(v.Counted, shard)

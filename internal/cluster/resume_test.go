@@ -134,3 +134,14 @@ func TestABrokerRestartIsSurvived(t *testing.T) {
 		})
 	}
 }
+
+func TestAWorkerFreesAJobWhoseBrokerDiedWithItsCoordinator(t *testing.T) {
+	t.Parallel()
+	address, service := proctest.FreeAddress(t), &toy{}
+	startWorker(t, WorkerConfig{URL: address}, service)
+	job, stop := begin(t, Config{Listen: address, Timeout: shortTimeout / 2, Wait: 4 * shortTimeout}, nil, Spec{Shards: 3})
+	mustPass(t, job, "first")
+	job.c.conn.Close() // so that no last call goes out
+	stop()
+	proctest.Eventually(t, "the session is closed", func() bool { _, _, sessions := service.state(); return sessions == 0 })
+}

@@ -14,8 +14,6 @@ const (
 	lostAfter = beats - 1
 	// benchedFor is how many beats a slow or failing worker goes without shards.
 	benchedFor = 30 * beats
-	// slowness is how many times the usual pace counts as slow.
-	slowness = 4
 )
 
 // A roster shares the shards among the workers that answer a job's calls.
@@ -27,9 +25,10 @@ type roster struct {
 
 	members   []*member // in order of arrival
 	byName    map[string]*member
-	strangers map[string]int // workers of another protocol
+	strangers map[string]header // workers of another protocol or version
 	lost      int
 	coldPace  time.Duration // the slowest usual pace of any pass: that of reading the data
+	dragged   map[int]int   // by shard: how many workers were benched as slow while on it
 }
 
 // A member is a worker, with its latest report.
@@ -38,12 +37,13 @@ type member struct {
 	silent    int // beats
 	benched   int // beats to go
 	slowSince time.Time
+	excuse    int // the most that a shard of its own in this pass has dragged
 }
 
 func newRoster(config Config, shards int) roster {
 	r := roster{
 		shards: shards, quorum: config.Workers, timeout: config.Timeout, log: config.Log,
-		byName: map[string]*member{}, strangers: map[string]int{},
+		byName: map[string]*member{}, strangers: map[string]header{}, dragged: map[int]int{},
 	}
 	if config.inProcess() {
 		r.log = slog.New(slog.DiscardHandler)
@@ -80,13 +80,16 @@ func (r *roster) remove(m *member) {
 
 func (r *roster) turnAway(h header) {
 	if _, known := r.strangers[h.Worker]; !known {
-		r.strangers[h.Worker] = h.Protocol
-		r.log.Warn(stranger(h.Worker, h.Protocol) + "; it gets no work")
+		r.strangers[h.Worker] = h
+		r.log.Warn(stranger(h) + "; it gets no work")
 	}
 }
 
-func stranger(worker string, protocol int) string {
-	return fmt.Sprintf("worker %s speaks protocol %d, and this coordinator %d", worker, protocol, Protocol)
+func stranger(h header) string {
+	if h.Protocol != protocol {
+		return fmt.Sprintf("worker %s speaks protocol %d, and this coordinator %d", h.Worker, h.Protocol, protocol)
+	}
+	return fmt.Sprintf("worker %s is version %s, and this coordinator %s", h.Worker, h.Version, ownVersion())
 }
 
 // age lets a beat go by, and returns the workers that are lost with it.
@@ -112,8 +115,8 @@ func (r *roster) shortage() error {
 	if len(r.members) > 0 {
 		text = fmt.Sprintf("%d of %d workers are connected", len(r.members), r.quorum)
 	}
-	for worker, protocol := range r.strangers {
-		return fmt.Errorf("%s, but %s", text, stranger(worker, protocol))
+	for _, h := range r.strangers {
+		return fmt.Errorf("%s, but %s", text, stranger(h))
 	}
 	return errors.New(text)
 }
@@ -160,55 +163,20 @@ func (r *roster) working(worker string) bool {
 	return m != nil && m.benched == 0
 }
 
+func (r *roster) anyWorking() bool {
+	return slices.ContainsFunc(r.members, func(m *member) bool { return m.benched == 0 })
+}
+
 func (r *roster) bench(worker string) {
 	if m := r.byName[worker]; m != nil {
 		m.benched, m.slowSince = benchedFor, time.Time{}
 	}
 }
 
-// judge benches a worker that has been slow for a timeout, in one long pass or
-// through many short ones. Only the end of a pass can clear a worker.
-func (r *roster) judge(passBegan time.Time, passEnded bool) {
-	team := r.team()
-	var paces []time.Duration
-	for _, m := range team {
-		if m.Effort.Pace > 0 {
-			paces = append(paces, m.Effort.Pace)
-		}
-	}
-	slices.Sort(paces)
-	var usual time.Duration
-	if len(paces) > 0 {
-		usual = paces[(len(paces)-1)/2]
-	}
-	if passEnded {
-		r.coldPace = max(r.coldPace, usual)
-	}
-	for _, m := range team {
-		limit := slowness * usual
-		switch {
-		case len(paces) == 1 && len(team) > 1 && !passEnded: // nobody to compare with, but others stand idle
-			limit = r.timeout / 2
-		case m.Effort.Cold:
-			limit = slowness * max(usual, r.coldPace)
-		}
-		switch slow := m.Effort.Pace > limit; {
-		case !slow && passEnded:
-			m.slowSince = time.Time{}
-		case !slow, !passEnded && !m.Effort.Busy:
-		case m.slowSince.IsZero():
-			m.slowSince = passBegan
-		case time.Since(m.slowSince) >= r.timeout:
-			r.log.Info("a worker is slow; its shards go to the others", "worker", m.Worker, "pace", m.Effort.Pace, "usual", usual)
-			r.bench(m.Worker)
-		}
-	}
-}
-
 // rest forgets the reports of the last pass.
 func (r *roster) rest() {
 	for _, m := range r.members {
-		m.report = report{header: m.header, Threads: m.Threads}
+		m.report, m.excuse = report{header: m.header, Threads: m.Threads}, 0
 	}
 }
 

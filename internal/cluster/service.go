@@ -2,8 +2,8 @@ package cluster
 
 import "context"
 
-// A Service is what a worker does with shards. An error that holds a problem
-// ends the pass as it is; any other, or a panic, is tried again a few times.
+// A Service is what a worker does with shards. An error or a panic is tried again
+// a few times. A problem is tried only on other workers, and then ends the pass as it is.
 type Service interface {
 	// Open prepares for the job that the manifest describes.
 	Open(ctx context.Context, manifest []byte) (Session, error)

@@ -15,9 +15,11 @@ type shift struct {
 	w        *Worker
 	run, job string
 	timeout  time.Duration
+	wait     time.Duration
 	ctx      context.Context
 	cancel   context.CancelFunc
-	silent   atomic.Int32   // beats since the last call
+	silent   atomic.Int64   // beats since the last call, with a broker
+	cutOff   atomic.Int64   // and without one
 	busy     sync.WaitGroup // goroutines that use the session
 
 	opening sync.Mutex
@@ -45,7 +47,7 @@ type holding struct {
 }
 
 func newShift(w *Worker, c call) *shift {
-	s := &shift{w: w, run: c.Run, job: c.Job, timeout: c.Timeout, shards: make([]holding, c.Shards)}
+	s := &shift{w: w, run: c.Run, job: c.Job, timeout: c.Timeout, wait: c.Wait, shards: make([]holding, c.Shards)}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	s.renewed = time.Now()
 	return s
@@ -54,6 +56,7 @@ func newShift(w *Worker, c call) *shift {
 // hear brings the shift in line with a call.
 func (s *shift) hear(c call, body []byte) {
 	s.silent.Store(0)
+	s.cutOff.Store(0)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	last := s.call

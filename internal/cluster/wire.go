@@ -7,16 +7,21 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go"
 
+	"github.com/thetagrid/thetagrid/internal/version"
 	"github.com/thetagrid/thetagrid/pkg/problem"
 )
 
-// Protocol must be the same for a coordinator and its workers. Raise it with
-// any change to the messages, or to what a manifest, request or sum means.
-const Protocol = 1
+// protocol must be the same for a coordinator and its workers. Raise it with any
+// change to the messages.
+const protocol = 1
+
+// ownVersion must be the same too: sums from another version may decode, and yet mean something else.
+var ownVersion = sync.OnceValue(version.String)
 
 const (
 	callSubject  = "thetagrid.calls"
@@ -32,6 +37,7 @@ const beats = 10
 // A header starts every message, and stays the same in every protocol.
 type header struct {
 	Protocol int
+	Version  string
 	Run      string // one start of one coordinator
 	Worker   string `json:",omitempty"`
 }
@@ -41,6 +47,7 @@ type call struct {
 	header
 	Job      string // the same for every run on one output
 	Timeout  time.Duration
+	Wait     time.Duration // how long the coordinator goes on without a broker
 	Shards   int
 	Manifest parcel
 	Deal     string         // names the queue of tickets
@@ -113,8 +120,14 @@ func receive[M call | report | verdict](msg *nats.Msg) (message M, body []byte, 
 	return message, body, err
 }
 
-// foreign reports whether the header came from another protocol.
-func (h header) foreign() bool { return h.Protocol != 0 && h.Protocol != Protocol }
+func newHeader(run, worker string) header {
+	return header{Protocol: protocol, Version: ownVersion(), Run: run, Worker: worker}
+}
+
+// foreign reports whether the header came from another protocol or version.
+func (h header) foreign() bool {
+	return h.Protocol != 0 && (h.Protocol != protocol || h.Version != ownVersion())
+}
 
 // newID returns a name that is unique, and safe in a subject.
 func newID() string { return rand.Text()[:12] }

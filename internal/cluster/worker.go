@@ -40,7 +40,7 @@ type Worker struct {
 	js       jetstream.JetStream
 	depot    *depot
 	shifts   map[string]*shift // by run
-	refused  string            // the last run of another protocol
+	refused  string            // the last run that was foreign
 	detached bool
 }
 
@@ -67,7 +67,7 @@ func (w *Worker) Serve(ctx context.Context) error {
 	if err := w.attach(conn); err != nil {
 		return err
 	}
-	w.config.Log.Info("ready", "worker", w.name, "threads", w.config.Threads, "protocol", Protocol)
+	w.config.Log.Info("ready", "worker", w.name, "threads", w.config.Threads, "version", ownVersion())
 	<-ctx.Done()
 	w.detach()
 	_ = conn.FlushTimeout(time.Second) // or else the tickets lapse
@@ -120,7 +120,7 @@ func (w *Worker) hearCall(msg *nats.Msg) {
 	case w.detached:
 	case c.foreign():
 		w.refuse(c.header)
-	case err != nil, c.Timeout <= 0, c.Shards < 0, c.Shards > maxShards, !c.Missing.within(c.Shards):
+	case err != nil, c.Timeout < shortestTimeout, c.Shards < 0, c.Shards > maxShards, !c.Missing.within(c.Shards):
 	case c.Over && s != nil:
 		w.dismiss(s, "it is over")
 	case s != nil:
@@ -130,18 +130,17 @@ func (w *Worker) hearCall(msg *nats.Msg) {
 	}
 }
 
-// refuse tells a coordinator of another protocol who we are.
+// refuse tells a coordinator of another protocol or version who we are.
 func (w *Worker) refuse(h header) {
 	if w.refused != h.Run {
 		w.refused = h.Run
-		w.config.Log.Warn("cannot serve a coordinator of another protocol", "theirs", h.Protocol, "ours", Protocol)
+		w.config.Log.Warn("cannot serve a coordinator of another protocol or version",
+			"its_protocol", h.Protocol, "protocol", protocol, "its_version", h.Version, "version", ownVersion())
 	}
 	send(w.conn, reportSubject(h.Run), report{header: w.header(h.Run)}, nil)
 }
 
-func (w *Worker) header(run string) header {
-	return header{Protocol: Protocol, Run: run, Worker: w.name}
-}
+func (w *Worker) header(run string) header { return newHeader(run, w.name) }
 
 func (w *Worker) engage(c call) *shift {
 	for _, earlier := range w.shifts {
@@ -160,8 +159,13 @@ func (w *Worker) engage(c call) *shift {
 // outlive waits for a shift to end, which it does if its coordinator falls silent, and frees what it held.
 func (w *Worker) outlive(s *shift) {
 	defer w.closing.Done()
-	for pause(s.ctx, s.timeout/beats, nil) {
-		if w.conn.IsConnected() && s.silent.Add(1) > 2*beats {
+	beat := s.timeout / beats
+	for pause(s.ctx, beat, nil) {
+		silent, limit := &s.silent, int64(2*beats)
+		if !w.conn.IsConnected() { // the coordinator may be waiting for the broker too, or have been the broker
+			silent, limit = &s.cutOff, limit+int64(s.wait/beat)
+		}
+		if silent.Add(1) > limit {
 			w.mu.Lock()
 			w.dismiss(s, "its coordinator is gone")
 			w.mu.Unlock()

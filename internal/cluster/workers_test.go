@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -178,7 +179,7 @@ func TestWithoutAWorkerOfItsProtocolThePassEndsAndSaysWhy(t *testing.T) {
 	answers, _ := other.SubscribeSync(reportSubject("future"))
 	proctest.Eventually(t, "the worker is there", func() bool { return w.Status().Jobs == 1 })
 	_ = other.Publish(callSubject, []byte(`{"Protocol": 99, "Run": "future", "Shards": [1]}`))
-	if msg, err := answers.NextMsg(patience); err != nil || !strings.Contains(string(msg.Data), fmt.Sprint(`"Protocol":`, Protocol)) {
+	if msg, err := answers.NextMsg(patience); err != nil || !strings.Contains(string(msg.Data), fmt.Sprint(`"Protocol":`, protocol)) {
 		t.Errorf("the worker answers %v, %v", msg, err)
 	}
 }
@@ -228,4 +229,54 @@ func TestEachShardCountsOnceWhileLinksFailAtRandom(t *testing.T) {
 	for pass := 0; left.Load() > 0; pass++ {
 		mustPass(t, job, fmt.Sprint(pass, strings.Repeat(".", pass%2*largestBody)))
 	}
+}
+
+func TestAHeavyShardIsNotHandedRoundForEver(t *testing.T) {
+	t.Parallel()
+	const workers, timeout = 8, shortTimeout / 2
+	address := proctest.FreeAddress(t)
+	var begun atomic.Int32
+	for range workers {
+		startWorker(t, WorkerConfig{URL: address, Threads: 1}, &toy{before: func(ctx context.Context, _ string, shard int) error {
+			if shard == 0 {
+				begun.Add(1)
+				pause(ctx, 3*timeout, nil)
+			}
+			return ctx.Err()
+		}})
+	}
+	job, _ := begin(t, Config{Listen: address, Workers: workers, Timeout: timeout}, nil, Spec{Shards: workers})
+	mustPass(t, job, "first")
+	mustPass(t, job, "second")
+	if got := begun.Load(); got >= workers {
+		t.Errorf("two passes began the shard %d times", got)
+	}
+}
+
+func TestAWorkerThatCannotSeeTheDataIsOutvoted(t *testing.T) {
+	t.Parallel()
+	address := proctest.FreeAddress(t)
+	refusing := func(requests ...string) *toy {
+		return &toy{before: func(_ context.Context, request string, _ int) error {
+			if slices.Contains(requests, request) {
+				return problem.New("there is no such file", "mount it")
+			}
+			return nil
+		}}
+	}
+	startWorker(t, WorkerConfig{URL: address}, refusing("gone"))
+	startWorker(t, WorkerConfig{URL: address}, refusing("gone", "there"))
+	job, _ := begin(t, Config{Listen: address, Workers: 2}, nil, Spec{Shards: 9})
+	mustPass(t, job, "there")
+	if _, err := tryPass(t.Context(), job, "gone"); !problem.Is(err) {
+		t.Errorf("got %v, want the problem", err)
+	}
+}
+
+func TestAWorkerOfAnotherVersionGetsNoWork(t *testing.T) {
+	t.Parallel()
+	job, _ := begin(t, Config{Listen: proctest.FreeAddress(t), Timeout: shortTimeout, Wait: shortTimeout}, nil, Spec{Shards: 1})
+	send(job.c.conn, reportSubject(job.run), report{header: header{Protocol: protocol, Version: "v0.0.1", Worker: "old-pod"}, Threads: 1}, nil)
+	_, err := tryPass(t.Context(), job, "nobody")
+	wantError(t, err, "no worker is connected", "old-pod is version v0.0.1")
 }
