@@ -75,18 +75,20 @@ func (s *settings) complete(flags *pflag.FlagSet) (err error) {
 		}
 	})
 	s.Access.Token, s.Access.Password = os.Getenv("THETAGRID_NATS_TOKEN"), os.Getenv("THETAGRID_NATS_PASSWORD")
-	if len(s.allow) == 0 {
-		s.allow = []string{"."}
-	}
+	here, _ := os.Getwd()
 	switch {
 	case err != nil:
 		return err
+	case len(s.allow) == 0 && here == "/": // where service managers start a program
+		return errors.New("the working directory is /, so without --allow the worker could touch every file")
 	case s.URL == "":
 		return errors.New("--nats-url is missing")
 	case s.Threads < 0 || s.Threads > 4096:
 		return fmt.Errorf("--threads is from 1 to 4096, not %d", s.Threads)
 	case !s.json() && s.logFormat != "text":
 		return fmt.Errorf("--log-format is text or json, not %q", s.logFormat)
+	case len(s.allow) == 0:
+		s.allow = []string{"."}
 	}
 	return nil
 }
