@@ -73,7 +73,7 @@ func TestARestrictedClusterAcceptsTheChart(t *testing.T) {
 	}
 	for name, values := range map[string]string{
 		"the defaults": "",
-		"a schedule":   "coordinator.schedule=0 2 * * *,coordinator.timeZone=Europe/Vienna,data.existingClaim=exams,nats.existingSecret=token",
+		"a schedule":   "coordinator.schedule=0 2 * * *,coordinator.timeZone=Europe/Vienna,coordinator.activeDeadlineSeconds=80000,data.existingClaim=exams,nats.existingSecret=token",
 		"S3 and an outside NATS": "data.enabled=false,workers.allow={s3://exams},envFrom[0].secretRef.name=s3,env[0].name=AWS_REGION,env[0].value=x," +
 			"nats.url=tls://nats:4222,nats.existingSecret=login,nats.files.secret=files,nats.files.credentials=user.creds,nats.files.ca=ca.crt",
 	} {

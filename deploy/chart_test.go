@@ -109,6 +109,15 @@ func TestExitCodesThreeAndFourAreNotRetried(t *testing.T) {
 	}
 }
 
+func TestOnlyACommandWithAMonitorIsProbed(t *testing.T) {
+	for command, probed := range map[string]bool{"calibrate": true, "score": true, "simulate": false} {
+		text, _ := render(t, "--set", "coordinator.command="+command, "--show-only", "templates/coordinator.yaml")
+		if strings.Contains(text, "livenessProbe") != probed {
+			t.Errorf("%s:\n%s", command, text)
+		}
+	}
+}
+
 func TestComposeAcceptsItsFile(t *testing.T) {
 	variables := write(t, filepath.Join(t.TempDir(), "env"), "DATA=/exam\nRUN_AS=1:1\nTHETAGRID_NATS_TOKEN=t\nWORKERS=5\n")
 	config := run(t, "", "docker-compose", "--env-file", variables, "--file", "compose.yaml", "config")

@@ -30,6 +30,8 @@ coordinator:
   timeZone: ""
   # Retries after exit code 1 or a crash. Each resumes from the last checkpoint.
   backoffLimit: 6
+  # The longest that a run may take, with its retries; 0 for no limit. A schedule skips its runs while one is going on.
+  activeDeadlineSeconds: 0
   resources:
     requests: {cpu: 500m, memory: 512Mi}
     limits: {cpu: "2", memory: 2Gi}

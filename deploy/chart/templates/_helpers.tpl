@@ -89,6 +89,8 @@ volumeMounts:
   {{- if $nats.files.secret }}
   - {name: nats, mountPath: /etc/nats, readOnly: true}
   {{- end }}
+{{- /* Other commands serve no monitor, and a probe would kill them. */}}
+{{- if has ((last .).command | default "worker") (list "worker" "calibrate" "score") }}
 livenessProbe:
   httpGet: {path: /healthz, port: monitor}
   periodSeconds: 15
@@ -97,4 +99,5 @@ livenessProbe:
 readinessProbe:
   httpGet: {path: /readyz, port: monitor}
   timeoutSeconds: 5
+{{- end }}
 {{- end }}

@@ -1,6 +1,9 @@
 {{- define "thetagrid.job" -}}
 {{- $own := list . .Values.coordinator -}}
 backoffLimit: {{ .Values.coordinator.backoffLimit }}
+{{- with .Values.coordinator.activeDeadlineSeconds }}
+activeDeadlineSeconds: {{ int . }}
+{{- end }}
 podFailurePolicy:
   rules:
     # Not converged, and a wrong job or data: another try would end the same way.
