@@ -30,6 +30,12 @@ func (t *Table) Reshape(rows, width int) {
 	}
 }
 
+// Extend appends so many rows of zeros, and returns them.
+func (t *Table) Extend(rows int) Table {
+	t.Values = append(t.Values, make([]float64, rows*t.Stride)...)
+	return t.Rows(t.Len()-rows, t.Len())
+}
+
 // Len returns the number of rows.
 func (t Table) Len() int { return len(t.Values) / t.Stride }
 

@@ -18,7 +18,7 @@ var Diagnose = declare("diagnose", func(r *Viewed[*diagnose.Request]) mapper[dia
 		for _, comparison := range r.Request.Test.Comparisons {
 			shard.Labels = append(shard.Labels, raw.Labels(comparison.By, comparison.Groups))
 		}
-		total.Merge(tables.Sum(shard))
+		tables.Add(total, shard)
 		return nil
 	}
 }, (*diagnose.Sums).Merge)

@@ -1,6 +1,7 @@
 package arrowio
 
 import (
+	"bytes"
 	"slices"
 	"unicode/utf8"
 
@@ -55,9 +56,12 @@ func (b *builder) add(row int, cell []byte) {
 
 // label returns the number of a cell's text.
 func (b *builder) label(cell []byte) int32 {
-	if len(b.known.Texts.Bytes)+len(cell) > maxText {
-		b.tooLong = true
+	if b.tooLong = b.tooLong || len(b.known.Texts.Bytes)+len(cell) > maxText; b.tooLong {
 		return 0
+	}
+	// A long file has runs of one id, or of one item.
+	if last := len(b.labels) - 1; last >= 0 && bytes.Equal(cell, b.known.Texts.At(int(b.labels[last]))) {
+		return b.labels[last]
 	}
 	return b.known.Number(delimited.Trim(cell))
 }

@@ -15,8 +15,7 @@ import (
 type coarse struct {
 	space
 
-	block      []int32 // by place: where its block starts
-	band       int     // the size of the largest block
+	band       int // the size of the largest block
 	directions int
 	along      [][]share // by place: its row of V
 }
@@ -31,7 +30,7 @@ type share struct {
 const parts = 12
 
 func newCoarse(r Request, s space) *coarse {
-	c := &coarse{space: s, block: make([]int32, s.size), along: make([][]share, s.size)}
+	c := &coarse{space: s, along: make([][]share, s.size)}
 	shift, stretch := r.Rules.ScaleDirections(r.estimates())
 	numbers := map[[2]int]int{} // the direction of each part and kind of move
 	add := func(place, part, kind int, value float64) {
@@ -46,7 +45,6 @@ func newCoarse(r Request, s space) *coarse {
 	for block, low := range s.offsets[:len(s.offsets)-1] {
 		c.band = max(c.band, s.offsets[block+1]-low)
 		for place := low; place < s.offsets[block+1]; place++ {
-			c.block[place] = int32(low)
 			switch {
 			case place < groups:
 				add(place, low*parts/groups, 0, shift[place])
@@ -115,4 +113,7 @@ func (c *coarseSums) add(p *projections, of simd.Span, weight float64) {
 	}
 }
 
-func (c *coarseSums) addTo(total fixed.Sums) { total.Add(0, c.values...) }
+func (c *coarseSums) moveTo(total fixed.Sums) {
+	total.Add(0, c.values...)
+	clear(c.values)
+}

@@ -3,10 +3,7 @@ package covariance
 import (
 	"math"
 
-	"gonum.org/v1/gonum/blas"
-	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/lapack/lapack64"
 
 	"github.com/thetagrid/thetagrid/internal/simd"
 	"github.com/thetagrid/thetagrid/pkg/estep"
@@ -57,10 +54,9 @@ func Invert(request Request, sums Sums) (*Matrix, bool) {
 
 func invertWhole(size int, complete, prior []entry, sums Sums) func(int, []float64) float64 {
 	inverse := assembleWhole(size, complete, -1, sums.Missing)
-	if !invertInPlace(blas64.Symmetric{N: size, Stride: inverse.Stride, Uplo: blas.Upper, Data: inverse.Values}) {
+	if !sweep(inverse, size) {
 		return nil
 	}
-	mirror(inverse, size)
 	covariance := func(a, b int) float64 { return inverse.Row(a)[b] }
 	if sums.Meat.Len() > 0 {
 		meat, half := assembleWhole(size, prior, 1, sums.Meat), simd.NewTable(inverse.Len(), size)
@@ -81,34 +77,16 @@ func invertWhole(size int, complete, prior []entry, sums Sums) func(int, []float
 	}
 }
 
-// assembleWhole returns the upper half of entries + sign·sums.
+// assembleWhole returns the lower half of entries + sign·sums.
 func assembleWhole(size int, entries []entry, sign float64, sums fixed.Sums) simd.Table {
 	matrix := simd.NewTable(simd.Pad(size), size)
 	for row := range size {
 		for column := range row + 1 {
-			matrix.Row(column)[row] = sign * sums.At(packed(row)+column)
+			matrix.Row(row)[column] = sign * sums.At(packed(row)+column)
 		}
 	}
 	for _, e := range entries {
-		matrix.Row(e.column)[e.row] += e.value
+		matrix.Row(e.row)[e.column] += e.value
 	}
 	return matrix
-}
-
-// mirror copies the upper half of a matrix to the lower.
-func mirror(matrix simd.Table, size int) {
-	for row := range size {
-		for column := range row {
-			matrix.Row(row)[column] = matrix.Row(column)[row]
-		}
-	}
-}
-
-// invertInPlace reports false unless the matrix is positive definite.
-func invertInPlace(matrix blas64.Symmetric) bool {
-	factor, ok := lapack64.Potrf(matrix)
-	if ok {
-		_, ok = lapack64.Potri(factor)
-	}
-	return ok && !math.IsNaN(floats.Sum(matrix.Data))
 }

@@ -26,16 +26,18 @@ func (s *Sums) Merge(other Sums) {
 // An accumulator sums outer products, or as much of them as is kept.
 type accumulator interface {
 	add(p *projections, of simd.Span, weight float64)
-	// addTo ends the sum. total has as many sums as the space keeps.
-	addTo(total fixed.Sums)
+	// moveTo adds the sums to a total, and starts again from zero.
+	moveTo(total fixed.Sums)
 }
 
 func (s space) newAccumulator() accumulator {
 	if s.coarse != nil {
 		return s.coarse.newAccumulator()
 	}
-	return newTriangle(s.size, s.groups)
+	return newTriangle(s)
 }
+
+func (t *Tables) emptyAccumulator() accumulator { return t.accumulators.Get().(accumulator) }
 
 // kept returns how many sums an accumulator keeps.
 func (s space) kept() int {
@@ -53,9 +55,9 @@ func (t *Tables) Add(total *Sums, patterns *estep.Patterns) {
 			total.Meat = fixed.New(t.kept(), t.request.Mass*t.request.Mass)
 		}
 	}
-	var missing, meat accumulator = t.newAccumulator(), nil
+	var missing, meat accumulator = t.emptyAccumulator(), nil
 	if t.request.Weighted {
-		meat = t.newAccumulator()
+		meat = t.emptyAccumulator()
 	}
 	groups := t.request.Populations
 	p := projector{Tables: t, patterns: patterns, basis: newBasis(t.request.Grid, grid.Pool(groups, slices.Repeat([]float64{1}, len(groups))))}
@@ -73,8 +75,10 @@ func (t *Tables) Add(total *Sums, patterns *estep.Patterns) {
 			missing.add(scores, spread, patterns.Mass(b.First+n))
 		}
 	})
-	missing.addTo(total.Missing)
+	missing.moveTo(total.Missing)
+	t.accumulators.Put(missing)
 	if meat != nil {
-		meat.addTo(total.Meat)
+		meat.moveTo(total.Meat)
+		t.accumulators.Put(meat)
 	}
 }

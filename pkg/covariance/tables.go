@@ -2,6 +2,7 @@ package covariance
 
 import (
 	"math"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -32,6 +33,7 @@ type space struct {
 	size             int
 	groups, guessing int       // where the groups start, and the guessing block
 	units            []float64 // by place: the largest score
+	block            []int32   // by place: where its block starts
 	coarse           *coarse   // nil where the whole matrix is kept
 }
 
@@ -42,6 +44,11 @@ func newSpace(r Request, visit func(cell, place int, byNode []float64)) space {
 	s := space{offsets: r.Rules.Offsets()}
 	s.size, s.guessing = s.offsets[len(s.offsets)-1], s.offsets[len(s.offsets)-2]
 	s.groups = s.offsets[len(r.Items)]
+	for block, high := range s.offsets[1:] {
+		for len(s.block) < high {
+			s.block = append(s.block, int32(s.offsets[block]))
+		}
+	}
 	s.units = make([]float64, s.size)
 	r.Rules.Scores(r.estimates(), r.Grid, func(cell, place int, byNode []float64) {
 		if largest := floats.Norm(byNode, math.Inf(1)); place < s.guessing {
@@ -69,6 +76,8 @@ type Tables struct {
 	scores  simd.Table
 	first   []uint32 // each cell's first row of scores
 	places  []int32  // each row's place in the vector
+
+	accumulators sync.Pool // empty ones, which can be large
 }
 
 // NewTables works out the tables of a pass.
@@ -81,6 +90,7 @@ func NewTables(request Request) *Tables {
 		t.places = append(t.places, int32(place))
 		t.first[cell+1]++
 	})
+	t.accumulators.New = func() any { return t.newAccumulator() }
 	for cell := range len(t.first) - 1 {
 		t.first[cell+1] += t.first[cell]
 	}

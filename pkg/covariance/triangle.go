@@ -2,42 +2,59 @@ package covariance
 
 import (
 	"math"
+	"slices"
 
 	"github.com/thetagrid/thetagrid/internal/simd"
 	"github.com/thetagrid/thetagrid/pkg/fixed"
 )
 
-// A triangle sums outer products into the lower half of the whole matrix.
+// A triangle sums outer products into the lower half of the whole matrix. The
+// vectors of examinees who took the same items wait in a panel, and are then
+// multiplied together.
 type triangle struct {
-	size, items int // places in all, and those of items, which come first
-	matrix      simd.Table
-	waiting     simd.Table // the items' part of vectors whose products are still to be added
-	filled      int
-	pairs       simd.Table
+	space
+
+	matrix simd.Table
+	whole  panel // of all items, for examinees who took a fair share of them
+
+	panels  []*panel // the first len(byItems) are in use
+	byItems map[uint64]*panel
+	places  []int32 // the last examinee's, as its panel lists them
+	columns []int32 // where the last examinee's projections go in its panel
+	product simd.Table
 }
 
-// waitingRows is enough for a matrix product to run at full speed.
-const waitingRows = 96
+// A panel holds vectors that are zero outside some items' places.
+type panel struct {
+	places  []int32 // of its columns; nil in the whole one
+	waiting simd.Table
+}
 
-func newTriangle(size, items int) *triangle {
-	return &triangle{size: size, items: items, matrix: simd.NewTable(simd.Pad(size), max(size, 1)), waiting: simd.NewTable(waitingRows, max(items, 1))}
+const (
+	waitingRows = 96 // enough for a matrix product to run at full speed
+	mostPanels  = 256
+)
+
+func newTriangle(s space) *triangle {
+	t := &triangle{space: s, matrix: simd.NewTable(simd.Pad(s.size), max(s.size, 1)), byItems: map[uint64]*panel{}}
+	t.whole.waiting.Reshape(0, max(s.groups, 1))
+	return t
 }
 
 func (t *triangle) add(p *projections, of simd.Span, weight float64) {
-	if 4*len(p.places) < t.items {
-		t.addSparse(p, of, weight)
-		return
+	into, columns := &t.whole, p.places
+	if 4*len(p.places) < t.groups {
+		into, columns = t.panelOf(p.places), t.columns
 	}
-	if t.filled+p.width > waitingRows {
-		t.flush()
+	if into.waiting.Len()+p.width > waitingRows {
+		t.flush(into)
 	}
-	root, rows := math.Sqrt(weight), t.waiting.Rows(t.filled, t.filled+of.High-of.Low)
-	t.filled += rows.Len()
+	root, rows := math.Sqrt(weight), into.waiting.Extend(of.High-of.Low)
 	for n, place := range p.places {
 		own := p.at(n, of)
-		if int(place) < t.items {
+		if int(place) < t.groups {
 			for r, value := range own {
-				rows.Values[r*rows.Stride+int(place)] = root * value
+				rows.Values[r*rows.Stride+int(columns[n])] = root * value
 			}
 			continue
 		}
@@ -51,46 +68,80 @@ func (t *triangle) add(p *projections, of simd.Span, weight float64) {
 	}
 }
 
-// addSparse multiplies out an examinee's own places alone, and adds each pair where it belongs.
-func (t *triangle) addSparse(p *projections, of simd.Span, weight float64) {
-	count, ranks := len(p.places), of.High-of.Low
-	t.pairs.Reshape(simd.Pad(count)+ranks, max(count, 1))
-	clear(t.pairs.Values)
-	vectors := t.pairs.Rows(simd.Pad(count), t.pairs.Len())
-	for n := range count {
-		for r, value := range p.at(n, of) {
-			vectors.Values[r*vectors.Stride+n] = value
+// panelOf returns the panel of the items that have these places, and sets t.columns.
+func (t *triangle) panelOf(places []int32) *panel {
+	t.places, t.columns = t.places[:0], t.columns[:0]
+	var hash uint64
+	for _, place := range places {
+		if last := len(t.places) - 1; int(place) < t.groups && (last < 0 || t.block[t.places[last]] != t.block[place]) {
+			first := t.block[place]
+			for own := first; int(own) < t.groups && t.block[own] == first; own++ {
+				t.places = append(t.places, own)
+			}
+			hash = (hash + uint64(first) + 1) * 0x9E3779B97F4A7C15
 		}
+		column := int32(len(t.places) - 1)
+		if int(place) < t.groups {
+			column -= t.places[column] - place
+		}
+		t.columns = append(t.columns, column)
 	}
-	addLowerProduct(t.pairs, vectors, count)
+	found := t.byItems[hash]
+	if found != nil && slices.Equal(found.places, t.places) {
+		return found
+	}
+	if found != nil || len(t.byItems) == mostPanels {
+		t.flushPanels()
+	}
+	if len(t.byItems) == len(t.panels) {
+		t.panels = append(t.panels, new(panel))
+	}
+	fresh := t.panels[len(t.byItems)]
+	fresh.places, t.byItems[hash] = append(fresh.places[:0], t.places...), fresh
+	fresh.waiting.Reshape(0, max(len(t.places), 1))
+	return fresh
+}
+
+func (t *triangle) flushPanels() {
+	for _, p := range t.panels[:len(t.byItems)] {
+		t.flush(p)
+	}
+	clear(t.byItems)
+}
+
+// flush adds the products of a panel's vectors to the matrix.
+func (t *triangle) flush(p *panel) {
+	vectors := p.waiting
+	if p.waiting = p.waiting.Rows(0, 0); p == &t.whole {
+		addLowerProduct(t.matrix, vectors, vectors, t.groups)
+		return
+	}
+	t.product.Reshape(vectors.Stride, vectors.Stride)
+	clear(t.product.Values)
+	addLowerProduct(t.product, vectors, vectors, len(p.places))
 	for n, place := range p.places {
-		products := t.pairs.Row(n)[:n+1]
+		products := t.product.Row(n)[:n+1]
 		for m, other := range p.places[:n+1] {
-			t.matrix.Values[int(max(place, other))*t.matrix.Stride+int(min(place, other))] += weight * products[m]
+			t.matrix.Values[int(max(place, other))*t.matrix.Stride+int(min(place, other))] += products[m]
 		}
 	}
 }
 
-// addLowerProduct adds vectorsᵀ·vectors to the lower half of the first rows of sum.
-func addLowerProduct(sum, vectors simd.Table, rows int) {
+// addLowerProduct adds leftᵀ·right to the lower half of the first rows of sum.
+func addLowerProduct(sum, left, right simd.Table, rows int) {
 	for row := 0; row < rows; row += simd.Unit {
-		simd.MulAdd(sum, vectors, vectors, simd.Span{Low: row, High: row + simd.Unit}, simd.Span{High: row + simd.Unit})
+		simd.MulAdd(sum, left, right, simd.Span{Low: row, High: row + simd.Unit}, simd.Span{High: row + simd.Unit})
 	}
-}
-
-func (t *triangle) flush() {
-	vectors := t.waiting.Rows(0, t.filled)
-	addLowerProduct(t.matrix, vectors, t.items)
-	clear(vectors.Values)
-	t.filled = 0
 }
 
 // packed returns where a row of the lower half starts in the sums.
 func packed(row int) int { return row * (row + 1) / 2 }
 
-func (t *triangle) addTo(total fixed.Sums) {
-	t.flush()
+func (t *triangle) moveTo(total fixed.Sums) {
+	t.flush(&t.whole)
+	t.flushPanels()
 	for row := range t.size {
 		total.Add(packed(row), t.matrix.Row(row)[:row+1]...)
+		clear(t.matrix.Row(row)[:simd.Pad(row+1)])
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/thetagrid/thetagrid/pkg/estep"
 	"github.com/thetagrid/thetagrid/pkg/grid"
 )
 
@@ -59,7 +58,7 @@ func (j *judge) compare(ctx context.Context, pass Pass, c int, abilities []float
 			samples := readSamples(sums.Groups[n], len(j.Items), strata)
 			if g == comparison.Reference {
 				reference = samples
-			} else if sums.Groups[n].Counts.Len() > 0 {
+			} else if sums.Groups[n].Counts.Cells.Len() > 0 {
 				j.addContrasts(contrasts, DIF{By: comparison.By, Group: comparison.Groups[g], Reference: comparison.Groups[comparison.Reference]},
 					samples, reference, j.groupCounts(request, sums.Groups[n]))
 			}
@@ -69,7 +68,7 @@ func (j *judge) compare(ctx context.Context, pass Pass, c int, abilities []float
 }
 
 func (j *judge) groupCounts(request *compareRequest, sums groupSums) [][][]float64 {
-	_, counts := estep.Counts{Cells: sums.Counts}.Split(j.posteriors(request.Populations, nil))
+	_, counts := sums.Counts.Split(j.posteriors(request.Populations, nil))
 	return counts
 }
 

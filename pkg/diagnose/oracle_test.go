@@ -257,7 +257,9 @@ func TestTheOrderOfShardsChangesNoBit(t *testing.T) {
 	want := mustRun(t, test, shards...)
 	got, err := Run(t.Context(), func(_ context.Context, request *Request) (total Sums, _ error) {
 		for _, shard := range slices.Backward(shards) {
-			total.Merge(throughGob(t, NewTables(throughGob(t, request)).Sum(shard)))
+			var part Sums
+			NewTables(throughGob(t, request)).Add(&part, shard)
+			total.Merge(throughGob(t, part))
 		}
 		return total, nil
 	}, test, UsualLimits())

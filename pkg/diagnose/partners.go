@@ -37,8 +37,10 @@ func findPartners(shard *answer.Shard, items int) [][]partner {
 				times[other.Item]++
 			}
 		}
-		for _, l := range mostMet(times, column.Item, mostPairs/items) {
-			partners[column.Item] = append(partners[column.Item], partner{uint16(l), times[l] * uint32(stride)})
+		best := mostMet(times, column.Item, mostPairs/items)
+		partners[column.Item] = make([]partner, len(best))
+		for n, l := range best {
+			partners[column.Item][n] = partner{uint16(l), times[l] * uint32(stride)}
 		}
 		clear(times)
 	}
@@ -49,9 +51,15 @@ func findPartners(shard *answer.Shard, items int) [][]partner {
 // of [keepBest], by a counting sort.
 func mostMet(times []uint32, i, keep int) []int {
 	places := make([]int, times[i]+1)
+	once := 0
 	for _, count := range times {
-		places[count]++
+		if count > 1 { // rare in a large bank
+			places[count]++
+		} else {
+			once += int(count)
+		}
 	}
+	places[0], places[1] = keep, once
 	places[times[i]]--
 	total := 0
 	for count := times[i]; count > 0; count-- {
@@ -60,7 +68,7 @@ func mostMet(times []uint32, i, keep int) []int {
 	best := make([]int, min(total, keep))
 	for distance, found := 1, 0; found < len(best); distance++ {
 		for _, l := range [...]int{i - distance, i + distance} {
-			if l >= 0 && l < len(times) && times[l] > 0 && places[times[l]] < keep {
+			if l >= 0 && l < len(times) && places[times[l]] < keep {
 				best[places[times[l]]] = l
 				places[times[l]]++
 				found++

@@ -8,7 +8,7 @@ import (
 	"github.com/thetagrid/thetagrid/pkg/grid"
 )
 
-// A Pass merges [Tables.Sum] of every shard.
+// A Pass makes [Tables.Add] add up every shard.
 type Pass func(ctx context.Context, request *Request) (Sums, error)
 
 // A Shard holds some examinees.
@@ -47,22 +47,22 @@ func (s *Sums) Merge(other Sums) {
 	}
 }
 
-// add merges a part that may be absent.
-func add(total *fixed.Sums, part fixed.Sums) {
-	if part.Len() > 0 {
-		total.Merge(part)
+// addFloats adds values to a total, which may still be absent.
+func addFloats(total *fixed.Sums, values []float64, bound float64) {
+	if total.Len() == 0 {
+		*total = fixed.New(len(values), bound)
 	}
+	total.Add(0, values...)
 }
 
-func toFixed(values []float64, bound float64) fixed.Sums {
-	sums := fixed.New(len(values), bound)
-	sums.Add(0, values...)
+func toFixed(values []float64, bound float64) (sums fixed.Sums) {
+	addFloats(&sums, values, bound)
 	return sums
 }
 
 // Tables hold what all shards of a pass share. They serve many goroutines.
 type Tables struct {
-	sum func(Shard) Sums
+	add func(*Sums, Shard)
 }
 
 // NewTables works out the tables of a pass.
@@ -70,22 +70,22 @@ func NewTables(request *Request) *Tables {
 	m := newModel(request.Test, request.Grid)
 	switch {
 	case request.Examine != nil:
-		return &Tables{newExaminer(m, request.Examine).sum}
+		return &Tables{newExaminer(m, request.Examine).add}
 	case request.Compare != nil:
-		return &Tables{newComparer(m, request.Compare).sum}
+		return &Tables{newComparer(m, request.Compare).add}
 	}
-	return &Tables{newSurveyor(m).sum}
+	return &Tables{newSurveyor(m).add}
 }
 
-// Sum returns the sums of one shard.
-func (t *Tables) Sum(shard Shard) Sums { return t.sum(shard) }
+// Add adds the sums of one shard to those of others.
+func (t *Tables) Add(total *Sums, shard Shard) { t.add(total, shard) }
 
 // InMemory returns the pass over shards that are at hand.
 func InMemory(shards ...Shard) Pass {
 	return func(ctx context.Context, request *Request) (total Sums, _ error) {
 		tables := NewTables(request)
 		for _, shard := range shards {
-			total.Merge(tables.Sum(shard))
+			tables.Add(&total, shard)
 		}
 		return total, ctx.Err()
 	}

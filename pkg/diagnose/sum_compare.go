@@ -46,15 +46,15 @@ const (
 )
 
 type groupSums struct {
-	Counts fixed.Sums // as in [estep.Counts]
+	Counts estep.Counts
 	Strata fixed.Sums // stratumSums, by item and stratum
 	Sizes  fixed.Sums // sizeSums, by item
 }
 
 func (s *groupSums) merge(other groupSums) {
-	add(&s.Counts, other.Counts)
-	add(&s.Strata, other.Strata)
-	add(&s.Sizes, other.Sizes)
+	s.Counts.Merge(other.Counts)
+	s.Strata.Merge(other.Strata)
+	s.Sizes.Merge(other.Sizes)
 }
 
 type comparer struct {
@@ -67,21 +67,23 @@ func newComparer(m *model, request *compareRequest) *comparer {
 	return &comparer{m.newLens(request.Populations, nil), request, estep.LayoutOf(len(request.Groups), m.curves(nil))}
 }
 
-func (c *comparer) sum(shard Shard) Sums {
-	sums := make([]groupSums, len(c.Groups))
-	for g, part := range split(shard.Options, shard.Labels[c.Comparison], c.Groups) {
-		if len(part.Columns) > 0 {
-			sums[g] = c.sumGroup(&part)
-		}
+func (c *comparer) add(total *Sums, shard Shard) {
+	if total.Groups == nil {
+		total.Groups = make([]groupSums, len(c.Groups))
 	}
-	return Sums{Groups: sums}
-}
-
-func (c *comparer) sumGroup(options *answer.Shard) groupSums {
-	answers := c.categorised(options)
-	patterns := estep.Pack(answers, c.layout)
 	t := &tabulator{model: c.model, strata: c.strata(c.FixedForm)}
 	t.sums = make([]float64, len(c.Items)*t.strata*stratumSums)
+	for g, part := range split(shard.Options, shard.Labels[c.Comparison], c.Groups) {
+		if len(part.Columns) > 0 {
+			c.addGroup(&total.Groups[g], &part, t)
+		}
+	}
+}
+
+func (c *comparer) addGroup(total *groupSums, options *answer.Shard, t *tabulator) {
+	answers := c.categorised(options)
+	patterns := estep.Pack(answers, c.layout)
+	clear(t.sums)
 	if c.FixedForm {
 		t.matchOnScores(answers)
 	} else {
@@ -89,7 +91,9 @@ func (c *comparer) sumGroup(options *answer.Shard) groupSums {
 		w.through(c.lens, t)
 		w.release()
 	}
-	return groupSums{Counts: c.tables.Count(patterns).Cells, Strata: toFixed(t.sums, c.Mass), Sizes: c.sumSizes(answers)}
+	c.tables.Add(&total.Counts, patterns)
+	addFloats(&total.Strata, t.sums, c.Mass)
+	total.Sizes.Merge(c.sumSizes(answers))
 }
 
 func (c *comparer) sumSizes(answers *answer.Shard) fixed.Sums {

@@ -53,13 +53,13 @@ type lensSums struct {
 func (s *examineSums) merge(other examineSums) {
 	s.All.merge(other.All)
 	s.Core.merge(other.Core)
-	add(&s.Alpha, other.Alpha)
+	s.Alpha.Merge(other.Alpha)
 }
 
 func (s *lensSums) merge(other lensSums) {
-	add(&s.Options, other.Options)
-	add(&s.Plausibility, other.Plausibility)
-	add(&s.Pairs, other.Pairs)
+	s.Options.Merge(other.Options)
+	s.Plausibility.Merge(other.Plausibility)
+	s.Pairs.Merge(other.Pairs)
 }
 
 type examiner struct {
@@ -76,16 +76,17 @@ func newExaminer(m *model, request *examineRequest) *examiner {
 	return e
 }
 
-func (e *examiner) sum(shard Shard) Sums {
+func (e *examiner) add(total *Sums, shard Shard) {
 	answers := e.categorised(shard.Options)
 	w := e.newWalk(shard.Options, estep.Pack(answers, estep.LayoutOf(len(e.Populations), e.curves(nil))))
 	defer w.release()
 	totals := e.sumByExaminee(answers, func(i, x int) float64 { return e.score(i, x) / e.topTotal })
-	sums := examineSums{All: e.look(w, e.all, totals, e.core == nil), Alpha: e.sumAlpha(answers)}
+	sums := &total.Examination
+	sums.Alpha.Merge(e.sumAlpha(answers))
+	e.look(&sums.All, w, e.all, totals, e.core == nil)
 	if e.core != nil {
-		sums.Core = e.look(w, e.core, totals, true)
+		e.look(&sums.Core, w, e.core, totals, true)
 	}
-	return Sums{Examination: sums}
 }
 
 func (e *examiner) sumAlpha(answers *answer.Shard) fixed.Sums {
@@ -130,7 +131,7 @@ var firstRow = func() simd.Lists {
 	return simd.NewLists(make([]uint16, batchSize), new(walk).counting(batchSize+1))
 }()
 
-func (e *examiner) look(w *walk, l *lens, totals []float64, curves bool) lensSums {
+func (e *examiner) look(sums *lensSums, w *walk, l *lens, totals []float64, curves bool) {
 	k := &look{lens: l, totals: totals, answered: e.answeredOf(w.shard, l.counts), options: make([]float64, e.options()*optionSums)}
 	if curves {
 		k.plausibility = simd.NewTable(e.options(), e.grid.Size())
@@ -141,11 +142,11 @@ func (e *examiner) look(w *walk, l *lens, totals []float64, curves bool) lensSum
 
 	// Residuals are shares of the highest score, and their mean squares stay below 2.
 	bound := 4 * e.Mass * max(e.Heaviest, 1)
-	sums := lensSums{Options: toFixed(k.options, bound*max(e.reach(), float64(len(e.Items)))), Pairs: toFixed(pairs, bound)}
+	addFloats(&sums.Options, k.options, bound*max(e.reach(), float64(len(e.Items))))
+	addFloats(&sums.Pairs, pairs, bound)
 	if curves {
-		sums.Plausibility = k.sumPlausibility()
+		sums.Plausibility.Merge(k.sumPlausibility())
 	}
-	return sums
 }
 
 func (k *look) begin(c *chunk) {

@@ -41,10 +41,10 @@ type surveySums struct {
 }
 
 func (s *surveySums) merge(other surveySums) {
-	add(&s.Counts.Cells, other.Counts.Cells)
-	add(&s.Scores, other.Scores)
-	add(&s.Histogram, other.Histogram)
-	add(&s.Labels, other.Labels)
+	s.Counts.Merge(other.Counts)
+	s.Scores.Merge(other.Scores)
+	s.Histogram.Merge(other.Histogram)
+	s.Labels.Merge(other.Labels)
 	s.Heaviest, s.Incomplete = max(s.Heaviest, other.Heaviest), s.Incomplete || other.Incomplete
 	s.Partners = mergePartners(s.Partners, other.Partners)
 }
@@ -70,12 +70,12 @@ func newSurveyor(m *model) *surveyor {
 // An estimate sums up one posterior.
 type estimate struct{ mean, variance, guessing float64 }
 
-func (s *surveyor) sum(shard Shard) Sums {
+func (s *surveyor) add(total *Sums, shard Shard) {
 	answers := s.categorised(shard.Options)
 	patterns := estep.Pack(answers, estep.LayoutOf(len(s.Populations), s.curves(nil)))
 	estimates := make([]estimate, patterns.Len())
 	sums := surveySums{Partners: findPartners(answers, len(s.Items))}
-	s.fitted.AddAndWalk(&sums.Counts, patterns, s.estimator(estimates))
+	s.fitted.AddAndWalk(&total.Survey.Counts, patterns, s.estimator(estimates))
 	answered := answers.Answered()
 	for j, count := range answered {
 		sums.Heaviest = max(sums.Heaviest, weightOf(answers, j))
@@ -86,7 +86,7 @@ func (s *surveyor) sum(shard Shard) Sums {
 		s.scoring.Walk(patterns, s.estimator(estimates))
 	}
 	sums.Scores, sums.Histogram = s.sumScores(answers, patterns.Of, estimates)
-	return Sums{Survey: sums}
+	total.Survey.merge(sums)
 }
 
 // estimator returns a visit that fills in each pattern's estimate.

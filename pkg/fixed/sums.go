@@ -34,7 +34,7 @@ func (s Sums) Add(offset int, terms ...float64) {
 
 // Merge adds other's totals. The zero Sums becomes a copy of other.
 func (s *Sums) Merge(other Sums) {
-	if s.values == nil {
+	if len(s.values) == 0 {
 		s.unit, s.values = other.unit, slices.Clone(other.values)
 		return
 	}
