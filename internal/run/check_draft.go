@@ -60,7 +60,9 @@ func (r *run) draftJob(ctx context.Context) error {
 	if guess.Items != nil {
 		fmt.Fprintf(&d, "# It takes %d columns as items, from %q to %q.\n", len(guess.Items), guess.Items[0], guess.Items[len(guess.Items)-1])
 	}
-	fmt.Fprintf(&d, "# The answers include %s.\n", yamlList(guess.Codes[:min(len(guess.Codes), 12)]))
+	if len(guess.Codes) > 0 {
+		fmt.Fprintf(&d, "# The answers include %s.\n", yamlList(guess.Codes[:min(len(guess.Codes), 12)]))
+	}
 	d.describeData(guess)
 	d.describeModel(guess)
 	d.set("output", "results", "")

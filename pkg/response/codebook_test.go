@@ -137,6 +137,16 @@ func TestCodesForNoAnswerAreNotCountedWrongInBulk(t *testing.T) {
 	job{data: lines("digit 3 9 9"), items: lines("item,key,alternatives digit,3,10")}.read(t)
 }
 
+func TestColumnsAboutExamineesAreNoItems(t *testing.T) {
+	rows := strings.Repeat("0,0,0,0\n1,0,0,1\n1,1,0,2\n1,1,1,3\n", 5)
+	pcm := response.Purpose{DefaultModel: "pcm"}
+	checkRefusals(t, []form{
+		{"a total under any name", job{data: "p,q,r,punkte\n" + rows, purpose: pcm}, `column "punkte": the column is the total of the others … data.ignore`},
+		{"a word among numbered items", job{data: lines("q1,q2,school 0,1,1 1,0,0")}, `column "school": by its name`},
+	})
+	job{data: "p,q,r,punkte\n" + rows, items: lines("item punkte"), purpose: pcm}.read(t)
+}
+
 func TestDesigns(t *testing.T) {
 	apart := "p,q,r,s,g,w 0,1,,,north,1 1,0,,,north,1 ,,0,1,south,1 ,,1,0,south,1"
 	groups, pooled := layout{Group: "g", Weight: "w"}, layout{Ignore: []string{"g", "w"}}

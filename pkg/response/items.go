@@ -80,6 +80,7 @@ func (e *editor) listItems() error {
 		return err
 	}
 	e.checkColumnNames()
+	e.checkForTotal()
 	e.checkItemNames()
 	e.checkForHeaders()
 	typical := e.typicalTop()

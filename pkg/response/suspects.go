@@ -7,6 +7,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/thetagrid/thetagrid/pkg/problem"
 	"github.com/thetagrid/thetagrid/pkg/response/internal/code"
 	"github.com/thetagrid/thetagrid/pkg/response/internal/usual"
@@ -16,21 +18,49 @@ import (
 // any one cell, and would still be misread.
 
 // checkColumnNames looks at the names of the columns that the items table does not list.
+// A word such as school can name an item among other words, but hardly among q1, q2 and q3.
 func (e *editor) checkColumnNames() {
 	if e.plan.Layout.Shape != Wide || e.purpose.Score {
 		return
+	}
+	numbered := 0
+	for n := range e.Items {
+		if name := e.Items[n].Name; code.Stem(name) != name {
+			numbered++
+		}
 	}
 	for n := range e.Items {
 		it := &e.Items[n]
 		switch {
 		case it.Row.Name != "" || len(it.Options) == 0:
-		case usual.NeverItem(it.Name):
+		case usual.NeverItem(it.Name), usual.SeldomItem(it.Name) && 2*numbered > len(e.Items):
 			e.refuse(it, earliest(it.Options), fmt.Sprintf("by its name and its values (%s) this is no item", list(shown(it.Options))),
 				e.plan.notAnItem()+"; else list it in the items table")
 			it.Options = nil // one problem is enough
 		case usual.SeldomItem(it.Name):
 			e.warn("column %q is taken as an item; %s", it.Name, e.plan.notAnItem())
 		}
+	}
+}
+
+// checkForTotal refuses a column that adds up the others, and would pass for a polytomous item.
+func (e *editor) checkForTotal() {
+	const fewestParts = 3 // of fewer, one may be the sum by chance
+	if e.plan.Layout.Shape != Wide || e.purpose.Score || len(e.Items) <= fewestParts {
+		return
+	}
+	sums := make([]float64, len(e.Items))
+	for n := range e.Items {
+		for _, o := range e.Items[n].answers() {
+			value, _ := code.Number(o.canonical)
+			sums[n] += float64(value) * o.Count
+		}
+	}
+	n := floats.MaxIdx(sums)
+	it := &e.Items[n]
+	if it.Row.Name == "" && it.Answered >= enough && len(it.answers()) > fewestParts && 2*sums[n] == floats.Sum(sums) {
+		e.refuse(it, earliest(it.Options), "the column is the total of the others", e.plan.notAnItem()+"; else list it in the items table")
+		it.Options = nil // one problem is enough
 	}
 }
 

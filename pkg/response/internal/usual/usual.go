@@ -22,7 +22,7 @@ func NeverItem(name string) bool {
 
 // SeldomItem is like NeverItem, for names that a questionnaire might give an item.
 func SeldomItem(name string) bool {
-	return IsOneOf(name, "weight frequency freq count n total score grade class school country site year wave cohort version condition")
+	return IsOneOf(name, "weight frequency freq count n total sum score raw pass passed grade class school country region site language year wave cohort version condition treatment")
 }
 
 // IsOneOf reports whether a name, in any letter case, is among some words.
