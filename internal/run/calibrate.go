@@ -9,7 +9,10 @@ import (
 	"github.com/thetagrid/thetagrid/pkg/bank"
 	"github.com/thetagrid/thetagrid/pkg/calibrate"
 	"github.com/thetagrid/thetagrid/pkg/diagnose"
+	"github.com/thetagrid/thetagrid/pkg/item"
 	"github.com/thetagrid/thetagrid/pkg/response"
+	"github.com/thetagrid/thetagrid/pkg/score"
+	"github.com/thetagrid/thetagrid/pkg/storage"
 )
 
 // Calibrate estimates items and populations, and scores the examinees.
@@ -37,6 +40,8 @@ type calibration struct {
 
 	table  *bank.Table  // the items table as given, and after tabulate as written
 	groups *bank.Groups // likewise
+
+	guessingSource string // for the summary: the groups table that gave the guessing distribution, if one did
 
 	items  []response.Item // those in the fit, as design, view and result number them
 	design calibrate.Design
@@ -74,7 +79,7 @@ func (c *calibration) prepare(ctx context.Context, results ...string) (err error
 		return err
 	}
 	c.groups = &bank.Groups{}
-	if c.job.Groups != "" {
+	if c.job.Groups != "" || c.anchorsGuess() {
 		if c.groups, err = c.readGroups(ctx); err != nil {
 			return err
 		}
@@ -91,6 +96,18 @@ func (c *calibration) prepare(ctx context.Context, results ...string) (err error
 	}
 	c.design, err = c.newDesign()
 	return err
+}
+
+// anchorsGuess reports whether a personal guessing item of an earlier calibration is an anchor.
+// Its parameters hold only under that calibration's distribution of guessing levels.
+func (c *calibration) anchorsGuess() bool {
+	if storage.Dir(c.job.Items) == c.job.Output {
+		return false // the groups table there is the last run's, not the bank's
+	}
+	return slices.ContainsFunc(c.table.Rows, func(row bank.Row) bool {
+		it, _ := row.Item()
+		return row.Banked() && (row.Fixed || c.purpose().FixGiven) && score.HasGuessing([]item.Item{it})
+	})
 }
 
 // tabulate writes the items and groups tables.

@@ -21,7 +21,7 @@ func (c *calibration) summarise() {
 	summary.Fact("Model", "%s", c.describeModels())
 	summary.Fact("Scale", "%s", c.describeScale())
 	if guessing, has := c.groups.Guessing(); has {
-		summary.Fact("Guessing", "mean %.3f, concentration %.1f, slope on ability %.3f", guessing.Mean, guessing.Concentration, guessing.Slope)
+		summary.Fact("Guessing", "mean %.3f, concentration %.1f, slope on ability %.3f%s", guessing.Mean, guessing.Concentration, guessing.Slope, c.guessingSource)
 	}
 	summary.Fact("Fit", "log-likelihood %s with %s; AIC %s, BIC %s", report.Number(fit.LogLikelihood, 2),
 		report.Count(fit.Parameters, "parameter"), report.Number(fit.AIC, 1), report.Number(fit.BIC, 1))

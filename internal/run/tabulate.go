@@ -97,11 +97,12 @@ func (c *calibration) groupsTable() *bank.Groups {
 	return table
 }
 
-// guessingColumns returns what all groups share. A distribution that came from the
-// job's groups table passes through with its errors, even if no answer needed it.
+// guessingColumns returns what all groups share. A distribution that came from a
+// groups table passes through with its errors, even if no answer needed it.
 func (c *calibration) guessingColumns(errors grid.Guessing) bank.Group {
 	given := slices.IndexFunc(c.groups.Rows, func(g bank.Group) bool { return g.GuessingMean.Value > 0 })
 	if given >= 0 && len(c.job.Model.Guessing.Estimate) == 0 {
+		c.guessingSource = ", " + groupsSource(c.groups)
 		return c.groups.Rows[given]
 	}
 	guessing := c.result.Guessing
