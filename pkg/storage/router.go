@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"sync"
+
+	"github.com/minio/minio-go/v7/pkg/s3utils"
 )
 
 // New returns the store of this machine's files and of s3:// paths. S3's address
@@ -27,6 +29,9 @@ func (r router) route(path string) (Store, error) {
 		return r.local, nil
 	case !r.allowsS3(path):
 		return nil, notAllowed(path)
+	}
+	if bucket, _ := splitS3(path); s3utils.CheckValidBucketName(bucket) != nil {
+		return nil, noBucket(path)
 	}
 	return r.s3()
 }

@@ -10,6 +10,8 @@ import (
 
 	"github.com/minio/minio-go/v7"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/thetagrid/thetagrid/pkg/problem"
 )
 
 // s3 treats the keys that start with a name and a slash as a folder. Its client
@@ -24,6 +26,9 @@ func s3Error(op, path string, err error) error {
 		return nil
 	}
 	answer, _ := errors.AsType[minio.ErrorResponse](err)
+	if answer.Code == minio.NoSuchBucket || answer.Code == minio.InvalidBucketName {
+		return noBucket(path)
+	}
 	switch answer.StatusCode {
 	case http.StatusNotFound:
 		err = fs.ErrNotExist
@@ -33,6 +38,10 @@ func s3Error(op, path string, err error) error {
 		err = errChanged
 	}
 	return &fs.PathError{Op: op, Path: path, Err: err}
+}
+
+func noBucket(path string) error {
+	return &problem.Problem{File: path, Cause: "there is no such bucket", Remedy: "check its name and AWS_ENDPOINT_URL, or create it"}
 }
 
 func (s s3) statFile(ctx context.Context, path string) (Info, error) {

@@ -135,3 +135,13 @@ func TestS3Credentials(t *testing.T) {
 		})
 	}
 }
+
+// Taken for a folder that is yet to be made, it would fail a run only at its end.
+func TestAMissingBucketIsAProblem(t *testing.T) {
+	s3test.Start(t, nil)
+	for _, path := range []string{"s3://absent/results", "s3://absent", "s3://", "s3://no such/name"} {
+		if _, err := storage.New().Stat(t.Context(), path); !problem.Is(err) {
+			t.Errorf("%s: %v", path, err)
+		}
+	}
+}
