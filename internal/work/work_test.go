@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"log/slog"
 	"math"
 	"math/rand/v2"
 	"path/filepath"
@@ -16,6 +15,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/thetagrid/thetagrid/internal/cluster"
+	"github.com/thetagrid/thetagrid/internal/proctest"
 	"github.com/thetagrid/thetagrid/pkg/arrowio"
 	"github.com/thetagrid/thetagrid/pkg/estep"
 	"github.com/thetagrid/thetagrid/pkg/grid"
@@ -48,7 +48,9 @@ func must[T any](t *testing.T) func(T, error) T {
 	}
 }
 
-func newRig(t *testing.T, memory int64) rig {
+func newRig(t *testing.T, memory int64) rig { return newRigOn(t, cluster.Config{}, memory) }
+
+func newRigOn(t *testing.T, config cluster.Config, memory int64) rig {
 	ctx, store, folder := t.Context(), storage.New(), t.TempDir()
 	text, random := []byte("id,q1,q2,q3\n"), rand.New(rand.NewPCG(1, 2))
 	for j := range examinees {
@@ -60,7 +62,7 @@ func newRig(t *testing.T, memory int64) rig {
 	}
 	plan := must[*response.Plan](t)(response.NewPlan(ctx, store, response.Layout{Files: []string{path}, ID: []string{"id"}}, nil))
 	r := rig{service: NewService(store, memory)}
-	coordinator := must[*cluster.Coordinator](t)(cluster.Connect(ctx, cluster.Config{Log: slog.New(slog.DiscardHandler)}, r.service))
+	coordinator := must[*cluster.Coordinator](t)(cluster.Connect(ctx, config, r.service))
 	r.close = sync.OnceFunc(coordinator.Close)
 	t.Cleanup(r.close)
 	r.Job = must[*Job](t)(Begin(ctx, coordinator, r.service, Manifest{Plan: plan, Folder: folder}, cluster.Spec{Name: folder}))
@@ -153,5 +155,18 @@ func TestAnUnknownPassIsNamed(t *testing.T) {
 	_, err := Pass[int, int]{name: "later"}.Run(t.Context(), newRig(t, plenty).Job, 1)
 	if err == nil || !strings.Contains(err.Error(), `no pass "later"`) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAWorkerThatMayNotReadTheDataLeavesItToOthers(t *testing.T) {
+	address := proctest.FreeAddress(t)
+	var serving sync.WaitGroup
+	t.Cleanup(serving.Wait)
+	for _, store := range []storage.Store{storage.New(), must[storage.Store](t)(storage.Confined([]string{t.TempDir()})), storage.Memory()} {
+		worker := cluster.NewWorker(cluster.WorkerConfig{URL: address, Threads: 1}, NewService(store, plenty))
+		serving.Go(func() { _ = worker.Serve(t.Context()) })
+	}
+	if r := newRigOn(t, cluster.Config{Listen: address, Workers: 3}, plenty); r.book.Examinees != examinees {
+		t.Errorf("found %g examinees", r.book.Examinees)
 	}
 }

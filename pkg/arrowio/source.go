@@ -100,12 +100,12 @@ func (f *File) unchanged(now storage.Info, err error) error {
 	const remedy = "run the job again once nothing is writing to the data"
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return fault(f.Path, "the file has gone since the run began, or this worker cannot see it",
-			remedy+" and every worker has it under this path")
+		return &problem.Problem{File: f.Path, Local: true, Cause: "the file has gone since the run began, or this worker cannot see it",
+			Remedy: remedy + " and every worker has it under this path"}
 	case err != nil:
 		return err
 	case now.Size != f.Size || now.Version != f.Version:
-		return fault(f.Path, "the file changed during the run", remedy)
+		return &problem.Problem{File: f.Path, Local: true, Cause: "the file changed during the run", Remedy: remedy}
 	}
 	return nil
 }

@@ -16,6 +16,7 @@ type Problem struct {
 	Value  string // the offending text; Cause quotes it
 	Cause  string // "found 9, but a 2PL item takes 0 or 1"
 	Remedy string // "correct the cell, or list 9 under data.omitted"
+	Local  bool   // it may hold for this process alone, as for a file that is not mounted here
 }
 
 // New returns a Problem that has no place in a file.

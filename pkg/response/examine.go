@@ -59,11 +59,12 @@ func (f *Findings) Merge(other *Findings) {
 
 // Do does a step on one shard. If it needs the shard it calls load, which may
 // keep what [Reader.Load] returns. Faults of the data go into the findings, so
-// that those of all shards are reported together.
+// that those of all shards are reported together. One that another reader may
+// not meet is an error.
 func (r *Reader) Do(ctx context.Context, step Step, shard int, load func() (*Raw, error)) (*Findings, error) {
 	var found Findings
 	err := r.do(ctx, step, shard, load, &found)
-	if problems, ok := problem.As(err); ok {
+	if problems, ok := problem.As(err); ok && !problems.First[0].Local {
 		found.Problems.Merge(problems)
 		return &found, nil
 	}

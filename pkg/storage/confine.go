@@ -46,6 +46,7 @@ func notAllowed(path string) error {
 		File:   path,
 		Cause:  "this is outside what the worker may touch",
 		Remedy: "start the workers with --allow for its folder",
+		Local:  true,
 	}
 }
 

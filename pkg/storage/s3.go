@@ -41,7 +41,7 @@ func s3Error(op, path string, err error) error {
 }
 
 func noBucket(path string) error {
-	return &problem.Problem{File: path, Cause: "there is no such bucket", Remedy: "check its name and AWS_ENDPOINT_URL, or create it"}
+	return &problem.Problem{File: path, Local: true, Cause: "there is no such bucket", Remedy: "check its name and AWS_ENDPOINT_URL, or create it"}
 }
 
 func (s s3) statFile(ctx context.Context, path string) (Info, error) {
