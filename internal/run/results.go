@@ -75,8 +75,8 @@ func (r *run) publish(ctx context.Context) error {
 	return nil
 }
 
-// withoutResults hides the output folder in the listing of a folder above it, so
-// that a run does not take the results of the one before for data.
+// withoutResults hides the output folder in the listing of a folder above it, and the
+// results in its own, so that a run does not take those of the one before for data.
 type withoutResults struct {
 	storage.Store
 	output string
@@ -84,8 +84,14 @@ type withoutResults struct {
 
 func (w withoutResults) List(ctx context.Context, folder string) ([]storage.Info, error) {
 	files, err := w.Store.List(ctx, folder)
-	if !storage.Below(folder, w.output) {
-		return files, err
+	if storage.Below(folder, w.output) {
+		return slices.DeleteFunc(files, func(file storage.Info) bool { return storage.Below(w.output, file.Path) }), err
 	}
-	return slices.DeleteFunc(files, func(file storage.Info) bool { return storage.Below(w.output, file.Path) }), err
+	if folder == w.output {
+		earlier, _ := output.ReadRecord(ctx, w.Store, w.output) // claiming the folder reports a faulty one
+		files = slices.DeleteFunc(files, func(file storage.Info) bool {
+			return slices.ContainsFunc(earlier.Files, func(result output.File) bool { return storage.Join(w.output, result.Name) == file.Path })
+		})
+	}
+	return files, err
 }
