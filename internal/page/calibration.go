@@ -39,6 +39,9 @@ type entry struct {
 
 func (e *entry) name() cell { return cell{text: e.Name, card: e.card} }
 
+// isJudged reports whether an item of the fit has enough answers for the lack of a flag to mean anything.
+func (e *entry) isJudged() bool { return e.statistics.Answered >= diagnose.FewestAnswers }
+
 // difficulty returns the item's b, the mean of its thresholds, or NaN.
 func (e *entry) difficulty() float64 { return e.measure(difficulty) }
 
@@ -119,10 +122,13 @@ func (c *calibration) verdict() string {
 	add := func(format string, arguments ...any) {
 		sentences = append(sentences, fmt.Sprintf(format, arguments...))
 	}
-	if flagged := c.count(needsLook); flagged == 0 {
-		add("No item needs a look.")
-	} else {
+	switch flagged := c.count(needsLook); {
+	case flagged > 0:
 		add("%s of %s %s a look.", format(float64(flagged), 0), report.Count(len(c.entries), "item"), agreeing(flagged, "needs", "need"))
+	case slices.ContainsFunc(c.fitted, (*entry).isJudged):
+		add("No item needs a look.")
+	default:
+		add("The answers are too few to judge any item.")
 	}
 	if keys := c.countFlag(diagnose.CheckKey); keys > 0 {
 		add("%s may be wrong.", report.Count(keys, "key"))
@@ -132,7 +138,7 @@ func (c *calibration) verdict() string {
 	}
 	if anchors, drifted := len(c.anchors()), c.countFlag(diagnose.Drift); drifted > 0 {
 		add("%d of %s %s drifted.", drifted, report.Count(max(anchors, drifted), "anchor"), agreeing(drifted, "has", "have"))
-	} else if anchors > 0 {
+	} else if slices.ContainsFunc(c.anchors(), (*entry).isJudged) {
 		add("No anchor has drifted.")
 	}
 	if dimensions := c.Diagnosis.Dimensions; dimensions != nil && dimensions.Unidimensional {
@@ -145,7 +151,7 @@ func (c *calibration) verdict() string {
 
 func (c *calibration) figures() []figure {
 	all := []figure{
-		{format(float64(c.Examinees), 0), "examinees"}, {format(float64(len(c.fitted)), 0), "items in the fit"},
+		{format(float64(c.Examinees), 0), agreeing(int(c.Examinees), "examinee", "examinees")}, {format(float64(len(c.fitted)), 0), "items in the fit"},
 		{format(float64(c.count(needsLook)), 0), "to look at"},
 		{format(c.Diagnosis.Reliability, 2), "marginal reliability"}, {format(c.Diagnosis.Alpha, 2), "Cronbach's alpha"},
 	}

@@ -67,6 +67,18 @@ func TestVerdict(t *testing.T) {
 	}
 }
 
+func TestAThinNightGetsNoCleanBill(t *testing.T) {
+	c := invented(2, item.TwoPL)
+	c.Diagnosis.Dimensions = nil
+	for i := range c.Diagnosis.Items {
+		c.Table.Rows[i].Flags, c.Diagnosis.Items[i].Answered = nil, 5
+	}
+	want := "The calibration converged. The answers are too few to judge any item. 1 item had too few answers to be estimated."
+	if got := Calibrate(c).Verdict; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestLargeBanksStayUnder20MB(t *testing.T) {
 	for _, model := range []item.Model{item.ThreePL, item.Graded} {
 		content := string(markup(t, Calibrate(invented(5000, model))))

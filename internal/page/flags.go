@@ -52,6 +52,9 @@ func (c *calibration) flagsSection() section {
 	findings, flagged := slices.Clone(guidance), map[string][]*entry{}
 	for _, e := range c.entries {
 		for _, flag := range e.Flags {
+			if flag == "too-few" && slices.Contains(e.Flags, "kept") {
+				continue // reaching estimation.min_answers would not have it estimated
+			}
 			if !slices.ContainsFunc(findings, func(f finding) bool { return f.Flag == flag }) {
 				findings = append(findings, finding{Flag: flag})
 			}

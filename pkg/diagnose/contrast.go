@@ -50,7 +50,7 @@ type match struct{ focal, reference stratum }
 func newContrast(names DIF, focal, reference sample, binary bool) contrast {
 	c := contrast{DIF: names, effect: math.NaN()}
 	c.Answered, c.Delta, c.SMD, c.SE = math.Round(focal.count), math.NaN(), math.NaN(), math.NaN()
-	if math.Round(min(focal.size, reference.size)) < fewestAnswers {
+	if math.Round(min(focal.size, reference.size)) < FewestAnswers {
 		return c
 	}
 	var matches []match

@@ -195,7 +195,7 @@ func TestManySmallGroupsRaiseNoFlag(t *testing.T) {
 		t.Fatalf("%d groups were compared", got)
 	}
 	for _, dif := range result.Items[0].DIF {
-		if dif.Answered < fewestAnswers && dif.Class != "" || math.IsNaN(dif.RMSD) {
+		if dif.Answered < FewestAnswers && dif.Class != "" || math.IsNaN(dif.RMSD) {
 			t.Errorf("%+v", dif)
 		}
 	}

@@ -50,7 +50,7 @@ func (j *judge) links(sums lensSums, options []choosers) []link {
 		for pair, earlier := range j.pairs.pairsOf(i) {
 			at := func(sum int) float64 { return sums.Pairs.At(pair*pairSums + sum) }
 			scale, noise := math.Sqrt(at(laterSquare)*at(earlierSquare)), math.Sqrt(at(pairNoise))
-			if scale > 0 && noise > 0 && min(takers[i].size(), takers[earlier].size()) >= fewestAnswers {
+			if scale > 0 && noise > 0 && min(takers[i].size(), takers[earlier].size()) >= FewestAnswers {
 				// The noise lacks the surprises that did not happen to occur; it gets one.
 				surprise := takers[i][optionWeight] / takers[i][optionMass] / (j.top(i) * j.top(earlier))
 				links = append(links, link{Pair: Pair{First: earlier, Second: i, Q3: at(pairProduct) / scale}, z: at(pairProduct) / math.Hypot(noise, surprise),

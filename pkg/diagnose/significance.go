@@ -11,8 +11,8 @@ import (
 // items lie well inside the limits, so that far fewer of them than that get there.
 const pastLimit = 1.645
 
-// fewestAnswers is the least that an item, or a group on an item, needs in order to be judged.
-const fewestAnswers = 20
+// FewestAnswers is the least that an item, or a group on an item, needs in order to be judged.
+const FewestAnswers = 20
 
 // upperTail returns the chance that a standard normal variable exceeds z.
 func upperTail(z float64) float64 { return math.Erfc(z/math.Sqrt2) / 2 }
@@ -45,7 +45,7 @@ func (j *judge) margin(i int) float64 {
 
 // flag records a finding on item i, unless it rests on too few answers for any test.
 func (j *judge) flag(i int, flag Flag, format string, arguments ...any) {
-	if math.Round(j.takers(i).size()) < fewestAnswers {
+	if math.Round(j.takers(i).size()) < FewestAnswers {
 		return
 	}
 	result := &j.result.Items[i]
