@@ -20,7 +20,7 @@ func (r *itemsReader) check(n int, row *Row) {
 		row.Model = cmp.Or(row.Model, r.defaults.Model)
 	}
 	model, _ := item.Lookup(cmp.Or(row.Model, r.defaults.Model))
-	f := r.foreignParameters(n, row)
+	f := cmp.Or(r.foreignParameters(n, row), r.misnamedRole(n, row))
 	if f == nil {
 		f = checkCodes(row, model)
 	}

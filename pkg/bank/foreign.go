@@ -1,8 +1,12 @@
 package bank
 
 import (
+	"fmt"
 	"math"
+	"slices"
 	"strings"
+
+	"github.com/agnivade/levenshtein"
 
 	"github.com/thetagrid/thetagrid/pkg/item"
 )
@@ -17,6 +21,9 @@ const (
 // foreignParameters refuses a number in a column of the user's that is plainly
 // a parameter as another program writes it. To ignore it would change the item.
 func (r *itemsReader) foreignParameters(n int, row *Row) *fault {
+	if row.Answered > 0 {
+		return nil // a calibration wrote these parameters, beside whatever columns the user had
+	}
 	_, hasLocation := row.Parameter("b")
 	_, hasAsymptote := row.Parameter("c")
 	given := len(row.Parameters) > 0
@@ -38,7 +45,7 @@ func (r *itemsReader) foreignParameters(n int, row *Row) *fault {
 			remedy = "if it is the scaling constant, name the column D; " + fromIntercepts
 		case stem == "d" && given, stem == "intercept" && given && !hasLocation:
 			remedy = fromIntercepts
-		case (name == "g" || name == "guess") && given && !hasAsymptote && value() != 0:
+		case (name == "g" || name == "guess" || name == "guessing") && given && !hasAsymptote && value() != 0:
 			remedy = "name the lower asymptote c, in a 3pl item"
 		case name == "u" && given && value() != 1:
 			remedy = "no model here has an upper asymptote"
@@ -46,6 +53,33 @@ func (r *itemsReader) foreignParameters(n int, row *Row) *fault {
 		if remedy != "" && !math.IsNaN(value()) {
 			return &fault{header, header + " looks like a parameter in another program's form", remedy + "; a column of your own needs another name"}
 		}
+	}
+	return nil
+}
+
+// misnamedRole refuses a column of the user's that is plainly meant as fixed or use, which
+// the table lacks. To ignore it would free an anchor, or put a pretest item in the scores.
+func (r *itemsReader) misnamedRole(n int, row *Row) *fault {
+	for _, at := range r.user {
+		var said Row
+		var meant string
+		name, text := r.names[at], r.Rows[n][at]
+		near := func(column string, others ...string) bool {
+			return !r.has(column) && (slices.Contains(others, name) || levenshtein.ComputeDistance(name, column) == 1)
+		}
+		switch {
+		case near("fixed", "fix", "anchor") && parseFixed(&said, text) == nil && said.Fixed:
+			if meant = "fixed"; len(row.Parameters) == 0 {
+				r.table.Columns = append(r.table.Columns, meant) // so that the calibrated table reads back
+				continue
+			}
+		case near("use") && parseUse(&said, text) == nil && said.Use != Score:
+			meant = "use"
+		default:
+			continue
+		}
+		return &fault{r.Columns[at], fmt.Sprintf("%s says %s, but only a column %s would count", r.Columns[at], quote(text), meant),
+			"rename it " + meant + "; if it is a column of your own, add an empty one of that name"}
 	}
 	return nil
 }
