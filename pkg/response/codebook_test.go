@@ -147,6 +147,16 @@ func TestColumnsAboutExamineesAreNoItems(t *testing.T) {
 	job{data: "p,q,r,punkte\n" + rows, items: lines("item punkte"), purpose: pcm}.read(t)
 }
 
+func TestARowIsNotLostOnAnotherSpellingOfItsItem(t *testing.T) {
+	data := lines("q1,q10,q.2 0,1,1 1,0,0")
+	checkRefusals(t, []form{
+		{"zeros", job{data: data, items: lines("item,a,b,fixed q01,1,0,true q10,1,0,true")}, `lacks "q1", but has "q01"`},
+		{"punctuation", job{data: data, items: lines("item,use q-2,drop")}, `lacks "q.2", but has "q-2"`},
+	})
+	job{data: data, items: lines("item q01 q1 q100")}.read(t)
+	job{data: lines("7,007 0,1 1,0"), items: lines("item 007")}.read(t)
+}
+
 func TestDesigns(t *testing.T) {
 	apart := "p,q,r,s,g,w 0,1,,,north,1 1,0,,,north,1 ,,0,1,south,1 ,,1,0,south,1"
 	groups, pooled := layout{Group: "g", Weight: "w"}, layout{Ignore: []string{"g", "w"}}

@@ -82,6 +82,7 @@ func (e *editor) listItems() error {
 	e.checkColumnNames()
 	e.checkForTotal()
 	e.checkItemNames()
+	e.checkForNearMisses()
 	e.checkForHeaders()
 	typical := e.typicalTop()
 	for n := range e.Items {

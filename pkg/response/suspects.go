@@ -2,6 +2,7 @@ package response
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -80,6 +81,32 @@ func (e *editor) checkItemNames() {
 		e.problems.Add(e.plan.at(earliest(it.Options).first, problem.Problem{Column: e.plan.Layout.Item, Value: it.Name,
 			Cause:  fmt.Sprintf("found both %s, which may be one item or two", list(quoted(twins))),
 			Remedy: "spell one item in one way, or give two items a row each in the items table"}))
+	}
+}
+
+var nameParts = regexp.MustCompile(`\pL+|[1-9]\d*`)
+
+// checkForNearMisses refuses a new item whose name differs only in zeros or punctuation from
+// that of a row which the data lack. The row's key, anchor or use would be lost on it.
+func (e *editor) checkForNearMisses() {
+	skeleton := func(name string) string { return strings.Join(nameParts.FindAllString(code.Fold(name), -1), " ") }
+	answered, unlisted := map[string]bool{}, map[string]*Item{}
+	for n := range e.Items {
+		if it := &e.Items[n]; len(it.Options) > 0 && it.Row.Name == "" {
+			unlisted[skeleton(it.Name)] = it
+		} else {
+			answered[it.Name] = len(it.Options) > 0
+		}
+	}
+	if len(unlisted) == 0 || e.purpose.Score {
+		return
+	}
+	for n := range e.table.Rows {
+		row := &e.table.Rows[n]
+		if it := unlisted[skeleton(row.Name)]; it != nil && !answered[row.Name] {
+			e.refuse(it, earliest(it.Options), fmt.Sprintf("the items table lacks %q, but has %q, which the data lack", it.Name, row.Name),
+				"spell one item in one way, or give two items a row each in the items table")
+		}
 	}
 }
 
