@@ -7,6 +7,7 @@ import (
 
 	"github.com/thetagrid/thetagrid/pkg/bank"
 	"github.com/thetagrid/thetagrid/pkg/diagnose"
+	"github.com/thetagrid/thetagrid/pkg/item"
 )
 
 const itemsTable = "item-table"
@@ -70,7 +71,11 @@ func parameterColumns() []itemColumn {
 		}
 		return estimate(b.Value, b.SE, 2).onlyIf(single)
 	}}
-	return []itemColumn{given("a", "the slope"), b, given("c", "the lower asymptote"), given("xi", "the exponent")}
+	columns := []itemColumn{given("a", "the slope"), b}
+	for _, shape := range item.Shapes() {
+		columns = append(columns, given(shape.Name, shape.Meaning))
+	}
+	return columns
 }
 
 func (e *entry) nameWithRole() cell {

@@ -126,10 +126,8 @@ const maxNumber = 1000
 
 var plainParameters = func() []string {
 	names := []string{"a", "b"}
-	for _, model := range item.Models() {
-		if shape := model.Traits().Shape; shape != nil && !slices.Contains(names, shape.Name) {
-			names = append(names, shape.Name)
-		}
+	for _, shape := range item.Shapes() {
+		names = append(names, shape.Name)
 	}
 	return names
 }()

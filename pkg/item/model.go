@@ -31,6 +31,7 @@ type Traits struct {
 // A Shape is a bounded parameter, fitted on an unbounded scale.
 type Shape struct {
 	Name       string
+	Meaning    string // in a few words
 	Range      string // the values allowed, in words
 	unbound    func(value float64) float64
 	rebound    func(coefficient float64) float64

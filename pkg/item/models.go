@@ -1,6 +1,9 @@
 package item
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // The models. The manual gives their formulas.
 var (
@@ -40,4 +43,16 @@ func Names() []string {
 		names = append(names, model.Traits().Name)
 	}
 	return names
+}
+
+// Shapes lists the shape parameters of all models, each name once.
+func Shapes() []*Shape {
+	var shapes []*Shape
+	for _, model := range Models() {
+		shape := model.Traits().Shape
+		if shape != nil && !slices.ContainsFunc(shapes, func(s *Shape) bool { return s.Name == shape.Name }) {
+			shapes = append(shapes, shape)
+		}
+	}
+	return shapes
 }

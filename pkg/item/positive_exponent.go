@@ -6,7 +6,7 @@ import "math"
 type positiveExponent struct{}
 
 var acceleration = &Shape{
-	Name: "xi", Range: "above 0",
+	Name: "xi", Meaning: "the exponent", Range: "above 0",
 	unbound: math.Log, rebound: math.Exp,
 	derivative: func(xi float64) float64 { return xi },
 	contains:   func(xi float64) bool { return xi > 0 },

@@ -7,7 +7,7 @@ import "math"
 type threePL struct{}
 
 var lowerAsymptote = &Shape{
-	Name: "c", Range: "at least 0 and below 1",
+	Name: "c", Meaning: "the lower asymptote", Range: "at least 0 and below 1",
 	unbound: logit, rebound: expit,
 	derivative: func(c float64) float64 { return c * (1 - c) },
 	contains:   func(c float64) bool { return c >= 0 && c < 1 },
