@@ -5,8 +5,6 @@ import (
 	"context"
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/thetagrid/thetagrid/pkg/estep"
 	"github.com/thetagrid/thetagrid/pkg/grid"
 	"github.com/thetagrid/thetagrid/pkg/mstep"
@@ -24,11 +22,13 @@ type State struct {
 	Turned      bool // the scale has been turned round once
 	Iterations  []Iteration
 	Accelerator accelerator
+	Springs     []spring
+	Stride      float64 // the most by which the linkage has lengthened a step
 
 	Plan    grid.Plan
 	Planned []float64 // the vector when the plan was last confirmed
 
-	Suspects     []int // the items that seemed to run off at the last pass
+	Suspects     []int // the items, and after them the groups, that seemed to run off at the last pass
 	Undetermined []int // guessing parameters that were given up
 	Checked      int   // the pass at which their errors were last looked at
 }
@@ -41,6 +41,7 @@ type fit struct {
 	options Options
 	scale   scale
 	mass    float64
+	linkage *linkage // it follows from the data alone, so a checkpoint does without
 }
 
 // Fit calibrates. Estimates that do not converge are still returned, and say so.
@@ -90,6 +91,9 @@ func (f *fit) climb(ctx context.Context) error {
 	return nil
 }
 
+// nearEnd is the distance from the maximum within which the springs hardly change.
+const nearEnd = 0.5
+
 // iterate makes one E-step and one M-step, and chooses the next trial.
 func (f *fit) iterate(ctx context.Context) (Iteration, error) {
 	at := f.Trial
@@ -97,11 +101,17 @@ func (f *fit) iterate(ctx context.Context) (Iteration, error) {
 		f.Accelerator.Trusted = true
 	}
 	request := f.request(at, f.grid(at))
+	if f.linkage == nil {
+		request.Sampling = f.samplingRates()
+	}
 	counts, err := f.data.Count(ctx, request)
 	if err != nil {
 		return Iteration{}, err
 	}
 	logLikelihood, objective := counts.LogLikelihood(), f.objective(request, counts)
+	if f.linkage == nil {
+		f.linkage = f.design.newLinkage(counts.Forms)
+	}
 	step := objective.Maximise(at)
 	// Skipped nodes and rounding blur the objective by about this much.
 	blur := 2e-10*f.mass + 1e-14*math.Abs(logLikelihood)
@@ -116,9 +126,12 @@ func (f *fit) iterate(ctx context.Context) (Iteration, error) {
 		if f.stabilise(at, step) {
 			step, f.Accelerator = objective.Maximise(at), f.Accelerator.restarted()
 		}
+		if !f.Accelerator.Started || f.Iterations[len(f.Iterations)-1].Distance > nearEnd {
+			f.Springs = f.springs(at, objective)
+		}
 	}
 	trial := point{Vector: f.Rules.Vector(at), Objective: logLikelihood + step.LogPrior, Gradient: step.Gradient, Plain: step.Next}
-	trial.Step = floats.SubTo(make([]float64, len(step.Next)), f.expand(at, step), trial.Vector)
+	trial.Step = f.longStep(at, step)
 	next, distance := f.Accelerator.next(trial, accepted, f.feasible)
 	f.Trial = f.Rules.With(f.Best, next)
 	if distance = max(distance, step.Reach); distance < math.MaxFloat64 {

@@ -12,17 +12,23 @@ import (
 )
 
 // stabilise gives a weak prior to each item and group that runs off, and reports
-// whether there was one. An item must do so twice running: once may be an overshoot.
+// whether there was one. It must do so twice running: once may be an overshoot.
 func (f *fit) stabilise(e mstep.Estimates, step mstep.Step) (changed bool) {
-	var suspects []int
+	before := f.Suspects
+	f.Suspects = nil
+	again := func(block int) bool {
+		if !slices.Contains(before, block) {
+			f.Suspects = append(f.Suspects, block)
+			return false
+		}
+		changed = true
+		return true
+	}
 	for _, i := range slices.Sorted(maps.Keys(step.Needed)) {
-		if slices.Contains(f.Suspects, i) {
-			f.Rules.Items[i].Stabiliser, changed = step.Needed[i], true
-		} else {
-			suspects = append(suspects, i)
+		if again(i) {
+			f.Rules.Items[i].Stabiliser = step.Needed[i]
 		}
 	}
-	f.Suspects = suspects
 	masses, _ := f.design.masses()
 	typical := e.Typical(masses)
 	for g, population := range e.Populations {
@@ -33,12 +39,25 @@ func (f *fit) stabilise(e mstep.Estimates, step mstep.Step) (changed bool) {
 		// A group is judged beside the others, and all of them beside the start.
 		for _, usual := range [...]grid.Normal{typical, rule.Towards} {
 			if runsOff(population, usual, group.examinees(), usual == typical) {
-				rule.Imagined, rule.Towards, changed = group.Mass/min(group.examinees()/2, 500), usual, true
+				if again(len(e.Items) + g) {
+					rule.Imagined, rule.Towards = group.Mass/min(group.examinees()/2, 500), usual
+				}
 				break
 			}
 		}
 	}
 	return changed
+}
+
+// stabilised says which items rest on a weak prior: their own, or that of the
+// reference group if its sd ran off and took their difficulties with it.
+func (f *fit) stabilised() (flags []bool) {
+	reference := f.Rules.Groups[f.design.Reference]
+	stretched := !f.scale.locationHeld && reference.Imagined > 0 && f.Best.Populations[f.design.Reference].SD > 3*reference.Towards.SD
+	for _, rule := range f.Rules.Items {
+		flags = append(flags, rule.Stabiliser.Weight > 0 || stretched && len(rule.Free) > 0)
+	}
+	return flags
 }
 
 // runsOff reports whether a population has left every plausible value. Among its

@@ -50,7 +50,7 @@ func TestSmallHardDataEndWellInEveryModel(t *testing.T) {
 				}
 				flagged := result.Stabilised[0] && result.Stabilised[7]
 				if model.Traits().UnitSlope {
-					flagged = name != "guttman" || len(result.Warnings) > 0
+					flagged = name != "guttman" || flagged && len(result.Warnings) > 0
 				}
 				if (name == "guttman" || name == "duplicated") && !flagged {
 					t.Errorf("stabilised %v, warnings %q", result.Stabilised, result.Warnings)

@@ -31,7 +31,8 @@ func (f *fit) replan(e mstep.Estimates, final bool) bool {
 	}
 	f.Planned = vector
 	needed := grid.Calibration.Plan(f.test(e))
-	if f.Plan.Covers(needed) && (final || f.Plan.Nodes() < 1.5*needed.Nodes()) {
+	// A change at the end costs two more passes, so earlier looks are stricter.
+	if final && f.Plan.Covers(needed, 1) || f.Plan.Covers(needed, 0.4) && f.Plan.Nodes() < 1.5*needed.Nodes() {
 		return false
 	}
 	before := f.Plan

@@ -15,11 +15,8 @@ func (f *fit) result(ctx context.Context) (*Result, error) {
 	masses, _ := f.design.masses()
 	r := &Result{
 		Estimates: f.Best, Pooled: grid.Pool(f.Best.Populations, masses), Grid: f.BestGrid,
-		Converged: f.Converged, LogLikelihood: f.BestFit, Iterations: f.Iterations,
+		Converged: f.Converged, LogLikelihood: f.BestFit, Iterations: f.Iterations, Stabilised: f.stabilised(),
 		Parameters: len(f.Rules.Vector(f.Best)), Warnings: slices.Concat(f.guardWarnings(), f.gridWarnings()),
-	}
-	for _, rule := range f.Rules.Items {
-		r.Stabilised = append(r.Stabilised, rule.Stabiliser.Weight > 0)
 	}
 	judgeGuessing := len(f.Rules.Guessing.Free) > 0 && !f.exhausted()
 	if !judgeGuessing && !f.options.StandardErrors {
@@ -49,7 +46,7 @@ func (f *fit) result(ctx context.Context) (*Result, error) {
 // is not positive definite.
 func (f *fit) standardErrors(ctx context.Context, masses []float64) (*Errors, error) {
 	e := f.Best
-	request := covariance.Request{Request: f.request(e, f.BestGrid), Rules: f.Rules, Guessing: e.Guessing, Slowness: f.Accelerator.Slowness, Weighted: f.design.Weighted}
+	request := covariance.Request{Request: f.request(e, f.BestGrid), Rules: f.Rules, Guessing: e.Guessing, Slowness: f.Accelerator.Slowness * max(f.Stride, 1), Weighted: f.design.Weighted}
 	sums, err := f.data.Inform(ctx, request)
 	if err != nil {
 		return nil, fmt.Errorf("standard errors: %w", err)

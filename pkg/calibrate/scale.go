@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/thetagrid/thetagrid/pkg/mstep"
 	"github.com/thetagrid/thetagrid/pkg/problem"
 )
@@ -62,26 +60,6 @@ func (d Design) identified(rules mstep.Rules) error {
 			"calibrate more items together, or choose a model with fewer parameters")
 	}
 	return nil
-}
-
-// expand moves the result of an M-step along the whole scale, where plain EM
-// crawls: by parameter expansion (Liu, Rubin and Wu 1998), to where the reference
-// group's posterior has its mean and sd. Those come from the marginal gradient
-// along the scale, not from the counts. The two agree on an accurate grid, and this
-// way the fixed point is the maximum on any grid and under any prior.
-func (f *fit) expand(from mstep.Estimates, step mstep.Step) []float64 {
-	rules, mass := f.Rules, f.design.Groups[f.design.Reference].Mass
-	slopeMoves := slices.Contains(rules.Guessing.Free, mstep.Mean) && slices.Contains(rules.Guessing.Free, mstep.Slope)
-	if f.scale.locationHeld || !(mass > 0) || from.Guessing.Slope != 0 && !slopeMoves {
-		return step.Next
-	}
-	shift, stretch := rules.ScaleDirections(from)
-	sd := from.Populations[f.design.Reference].SD
-	mean, spread := min(max(-floats.Dot(step.Gradient, shift)/mass*sd, -0.5), 0.5)*sd, 1.0
-	if !f.scale.unitHeld {
-		spread = math.Sqrt(min(max(1-floats.Dot(step.Gradient, stretch)/mass-mean*mean, 0.25), 4))
-	}
-	return rules.Vector(rules.With(from, step.Next).Rescaled(1/spread, -mean/spread))
 }
 
 // oriented turns a scale that nothing anchors the way that makes the slopes' sum positive.

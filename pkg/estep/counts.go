@@ -12,12 +12,14 @@ import (
 type Counts struct {
 	Cells fixed.Sums // for each cell and node, the expected number of examinees
 	Fit   fixed.Sums // one total: the marginal log-likelihood
+	Forms Forms      // if the request asks for a sample
 }
 
 // Merge adds the counts of other shards. Their order does not change one bit.
 func (c *Counts) Merge(other Counts) {
 	c.Cells.Merge(other.Cells)
 	c.Fit.Merge(other.Fit)
+	c.Forms.merge(other.Forms)
 }
 
 // LogLikelihood returns eq. 6 of Christov and Tsvetkov.
@@ -78,4 +80,7 @@ func (t *Tables) AddAndWalk(total *Counts, patterns *Patterns, visit func(*Batch
 		total.Cells.Add(cell*nodes, w.cellCounts.Row(cell)[:nodes]...)
 	}
 	total.Fit.Add(0, logLikelihood)
+	if t.request.Sampling != nil && patterns.Len() > 0 {
+		total.Forms.merge(patterns.sample(t.request.Sampling))
+	}
 }

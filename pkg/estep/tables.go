@@ -13,7 +13,8 @@ type Request struct {
 	Items       []item.Item
 	Populations []grid.Normal // by group
 	Grid        grid.Grid
-	Mass        float64 // the mass of all shards together, which bounds the sums
+	Mass        float64   // the mass of all shards together, which bounds the sums
+	Sampling    []float64 // for [Forms]: the draws per unit of mass, by group; nil for none
 }
 
 // Layout returns the layout with which shards must be packed for this request.

@@ -88,10 +88,11 @@ func (p Purpose) Plan(test Test) Plan {
 	return plan
 }
 
-// Covers reports whether a grid made to this plan serves the other too.
-func (p Plan) Covers(other Plan) bool {
-	slack := (other.To - other.From) / 24
-	return p.From <= other.From+slack && p.To >= other.To-slack && p.Spacing <= other.Spacing*1.02 && p.Levels >= other.Levels
+// Covers reports whether a grid made to this plan serves the other too. With a
+// leniency of 1 it allows all that does no harm, and with 0 nothing.
+func (p Plan) Covers(other Plan, leniency float64) bool {
+	slack := leniency * (other.To - other.From) / 24
+	return p.From <= other.From+slack && p.To >= other.To-slack && p.Spacing <= other.Spacing*(1+0.02*leniency) && p.Levels >= other.Levels
 }
 
 // Roomier returns the plan with abilities to spare, so that estimates can move

@@ -19,15 +19,13 @@ func (t Test) peakInformation(from, to float64) float64 {
 	}
 	information := make([]float64, probes*len(t.Items))
 	var room item.Room
+	var basic []float64
 	for i, it := range t.Items {
-		curves, slopes, steps := room.Curves(it, nodes), it.Slopes(), len(it.Intercepts())
-		for x, scores := range curves.Scores {
-			for k, p := range curves.P[x] {
-				basic := 0.0 // ∂ log P/∂θ
-				for v := range steps {
-					basic += slopes[min(v, len(slopes)-1)] * scores[len(slopes)+v][k]
-				}
-				information[k*len(t.Items)+i] += p * basic * basic
+		curves := room.Curves(it, nodes)
+		for x, chances := range curves.P {
+			basic = it.BasicFunction(basic, curves, x)
+			for k, p := range chances {
+				information[k*len(t.Items)+i] += p * basic[k] * basic[k]
 			}
 		}
 	}

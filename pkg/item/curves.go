@@ -77,6 +77,17 @@ func (it Item) Curves(out *Curves) {
 	}
 }
 
+// BasicFunction returns ∂ log P/∂θ of one category at each node of the item's curves
+// (Samejima 1998, eq. 2), in the buffer's memory if that is enough.
+func (it Item) BasicFunction(buffer []float64, curves *Curves, category int) []float64 {
+	slopes, scores := it.Slopes(), curves.Scores[category]
+	basic := append(buffer[:0], make([]float64, len(scores[0]))...)
+	for v := range it.Intercepts() {
+		floats.AddScaled(basic, slopes[min(v, len(slopes)-1)], scores[len(slopes)+v])
+	}
+	return basic
+}
+
 func (c *Curves) timesAbility(row []float64) {
 	if c.levels == 1 {
 		for k, theta := range c.nodes.Abilities {
