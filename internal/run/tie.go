@@ -8,6 +8,7 @@ import (
 	"github.com/thetagrid/thetagrid/pkg/bank"
 	"github.com/thetagrid/thetagrid/pkg/calibrate"
 	"github.com/thetagrid/thetagrid/pkg/link"
+	"github.com/thetagrid/thetagrid/pkg/problem"
 )
 
 // tie keeps the items table on one scale. A fit that holds nothing has a scale of its
@@ -24,14 +25,18 @@ func (c *calibration) tie(context.Context) error {
 	if passing == nil || slices.ContainsFunc(c.design.Items, holdsScale) {
 		return nil
 	}
-	if common := c.estimatedAgain(); banked {
-		if t, err := common.Solve(link.StockingLord); err == nil {
-			rescale(c.result, t)
-			c.tied = len(common.Pairs)
-			return nil
-		}
+	if !banked {
+		c.warn("%s keep their given parameters, but nothing ties this run to their scale; mark some items fixed, or set model.fix to given", report.Names(passing))
+		return nil
 	}
-	c.warn("%s keep their given parameters, but nothing ties this run to their scale; mark some items fixed, or set model.fix to given", report.Names(passing))
+	common := c.estimatedAgain()
+	t, err := common.Solve(link.StockingLord)
+	if err != nil {
+		return problem.New("these answers share too few items with the bank to be put on its scale; it also holds "+report.Names(passing),
+			"add answers to some of the bank's items, or calibrate these without the bank")
+	}
+	rescale(c.result, t)
+	c.tied = len(common.Pairs)
 	return nil
 }
 
