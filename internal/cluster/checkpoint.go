@@ -74,7 +74,9 @@ func (c *checkpoint) save(ctx context.Context) {
 func (c *checkpoint) put(ctx context.Context, state []byte) error {
 	bucket, err := c.js.ObjectStore(ctx, checkpointBucket)
 	if errors.Is(err, jetstream.ErrBucketNotFound) {
-		bucket, err = c.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: checkpointBucket, TTL: checkpointLife})
+		bucket, err = replicated(c.js, func(replicas int) (jetstream.ObjectStore, error) {
+			return c.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: checkpointBucket, TTL: checkpointLife, Replicas: replicas})
+		})
 	}
 	if err != nil {
 		return err

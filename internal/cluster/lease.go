@@ -69,7 +69,9 @@ func (l *lease) write(ctx context.Context, contest func(rival holder, revision u
 	defer l.mu.Unlock()
 	bucket, err := l.js.KeyValue(ctx, leaseBucket)
 	if errors.Is(err, jetstream.ErrBucketNotFound) {
-		bucket, err = l.js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: leaseBucket, TTL: leaseLife})
+		bucket, err = replicated(l.js, func(replicas int) (jetstream.KeyValue, error) {
+			return l.js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: leaseBucket, TTL: leaseLife, Replicas: replicas})
+		})
 	}
 	if err != nil {
 		return err

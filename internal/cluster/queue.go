@@ -23,11 +23,13 @@ type queue struct {
 
 // prepare makes the stream, unless an operator or another job has.
 func (q queue) prepare(ctx context.Context) error {
-	_, err := q.js.CreateStream(ctx, jetstream.StreamConfig{
-		Name: ticketStream, Subjects: []string{ticketSubject("*")}, Storage: q.storage,
-		// With one consumer a subject this is a work queue, but one whose
-		// tickets vanish with their consumer when a job is abandoned.
-		Retention: jetstream.InterestPolicy,
+	_, err := replicated(q.js, func(replicas int) (jetstream.Stream, error) {
+		return q.js.CreateStream(ctx, jetstream.StreamConfig{
+			Name: ticketStream, Subjects: []string{ticketSubject("*")}, Storage: q.storage, Replicas: replicas,
+			// With one consumer a subject this is a work queue, but one whose
+			// tickets vanish with their consumer when a job is abandoned.
+			Retention: jetstream.InterestPolicy,
+		})
 	})
 	if errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
 		return nil

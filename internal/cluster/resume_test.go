@@ -128,9 +128,12 @@ func TestABrokerRestartIsSurvived(t *testing.T) {
 			mustPass(t, job, "after")
 			proctest.Eventually(t, "tickets, consumer, lease and checkpoint are back", func() bool { return leftovers(t, outside) >= 9+1+1+2 })
 			stop()
-			if job, _ = begin(t, config, nil, spec); string(restored(t, job)) != "state" {
+			if job, stop = begin(t, config, nil, spec); string(restored(t, job)) != "state" {
 				t.Error("the checkpoint is lost")
 			}
+			job.Finish()
+			stop()
+			proctest.Eventually(t, "no ticket from before the restart is left", func() bool { return leftovers(t, outside) == 0 })
 		})
 	}
 }
