@@ -32,7 +32,7 @@ func (s *settings) command(serve func(context.Context, *settings) error) *cobra.
 		Use: "worker --nats-url URL",
 		Long: `A thetagrid worker waits for the broker, and then serves every job that comes.
 Each flag is also a variable, such as THETAGRID_NATS_URL. Secrets are variables only:
-THETAGRID_NATS_TOKEN and THETAGRID_NATS_PASSWORD.
+THETAGRID_NATS_TOKEN and THETAGRID_NATS_PASSWORD. For shell completion, see worker completion --help.
 
 ` + exitCodes,
 		Example:       "  worker --nats-url nats://127.0.0.1:4222 --allow /data --allow s3://exams/2027",
