@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/thetagrid/thetagrid/internal/filelock"
 	"github.com/thetagrid/thetagrid/pkg/problem"
 	"github.com/thetagrid/thetagrid/pkg/storage"
 )
@@ -45,7 +46,13 @@ func (f *Folder) claim(ctx context.Context, results []string) ([]File, error) {
 			})
 		}
 	}
-	return earlier, problems.Err()
+	if err := problems.Err(); err != nil {
+		return nil, err
+	}
+	if at := slices.IndexFunc(touched, filelock.Pinned); at >= 0 {
+		return nil, fmt.Errorf("%s is open in another program, and cannot be replaced; close it, and run again", touched[at])
+	}
+	return earlier, nil
 }
 
 // earlier returns the files that run.json lists, and those that a run which

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -300,5 +301,23 @@ func TestALongRunsResultsAreOnDiskBeforeTheyReplaceAny(t *testing.T) {
 	must(t, publish(t.Context(), store, plan(t.TempDir(), "items.csv", "parts/1"), "new")) // started at the zero time
 	if store.lost != nil {
 		t.Errorf("a power cut would empty %v", store.lost)
+	}
+}
+
+func TestAResultThatIsOpenInASpreadsheetNeverCostsTheOthers(t *testing.T) {
+	p := plan(t.TempDir(), "groups.csv", "items.csv")
+	must(t, publish(t.Context(), storage.New(), p, "old"))
+	open, err := os.Open(filepath.Join(p.Path, "items.csv"))
+	must(t, err)
+	defer open.Close()
+	want := "new"
+	if err := publish(t.Context(), storage.New(), p, "new"); err != nil {
+		want = "old"
+		if runtime.GOOS != "windows" || !strings.Contains(err.Error(), "open in another program") {
+			t.Error(err)
+		}
+	}
+	if got := contents(t, p.Path); got["groups.csv"] != want || got["items.csv"] != want || got["run.json"] == "" {
+		t.Errorf("the folder holds %q", got)
 	}
 }
