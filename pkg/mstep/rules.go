@@ -31,7 +31,7 @@ func (r Rules) Offsets() []int {
 
 // Vector returns the free estimates, on the unbounded scales on which they are fitted.
 func (r Rules) Vector(e Estimates) []float64 {
-	var vector []float64
+	vector := make([]float64, 0, 2*(len(r.Items)+len(r.Groups)))
 	for i, rule := range r.Items {
 		vector = pick(vector, e.Items[i].Coefficients, rule.Free)
 	}

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/thetagrid/thetagrid/pkg/grid"
 	"github.com/thetagrid/thetagrid/pkg/item"
 )
@@ -36,16 +38,20 @@ type characteristic struct {
 	guessing grid.Guessing
 	mesh     []float64
 	cells    map[int]*polynomial // nil where the polynomial cannot be trusted
-	curves   curveRoom
 }
 
-func (c *characteristic) evaluate(theta float64) (total float64) {
+func (c *characteristic) evaluate(abilities ...float64) []float64 {
+	nodes, totals := item.Nodes{Abilities: abilities}, make([]float64, len(abilities))
+	for _, theta := range abilities {
+		nodes.Guessing = append(nodes.Guessing, c.guessing.MeanAt(theta))
+	}
+	var room item.Room
 	for _, it := range c.items {
-		for x, jet := range c.curves.at(it, theta, c.guessing.MeanAt(theta)) {
-			total += float64(x) * math.Exp(jet.Log)
+		for x, chances := range room.Curves(it, nodes).P {
+			floats.AddScaled(totals, float64(x), chances)
 		}
 	}
-	return total
+	return totals
 }
 
 // at spares a long test from evaluating every item for every raw score.
@@ -54,17 +60,18 @@ func (c *characteristic) at(theta float64) float64 {
 	middle, half := (c.mesh[cell]+c.mesh[cell+1])/2, (c.mesh[cell+1]-c.mesh[cell])/2
 	p, known := c.cells[cell]
 	if !known {
-		p = new(polynomial)
-		for n, x := range chebyshevPoints {
-			p[n] = c.evaluate(middle + half*x)
+		abilities := chebyshevPoints
+		for n, x := range abilities {
+			abilities[n] = middle + half*x
 		}
+		p = (*polynomial)(c.evaluate(abilities[:]...))
 		if p.interpolate(); !(p.doubt() < trusted*math.Abs(p[1])) {
 			p = nil
 		}
 		c.cells[cell] = p
 	}
 	if p == nil {
-		return c.evaluate(theta)
+		return c.evaluate(theta)[0]
 	}
 	return p.at((theta - middle) / half)
 }
@@ -74,10 +81,7 @@ func (c *characteristic) at(theta float64) float64 {
 // the curve turns, the root nearest the population's mean is taken.
 func (s *Scorer) trueScoreAbilities(items []item.Item, scores int) []float64 {
 	c := characteristic{items: items, guessing: s.request.Guessing, mesh: newMesh(items), cells: map[int]*polynomial{}}
-	curve := make([]float64, len(c.mesh))
-	for k, theta := range c.mesh {
-		curve[k] = c.evaluate(theta)
-	}
+	curve := c.evaluate(c.mesh...)
 	abilities := make([]float64, scores)
 	for raw := range abilities {
 		var points []point

@@ -57,21 +57,51 @@ func newTables(items []item.Item, layout estep.Layout) *tables {
 }
 
 func (t *tables) newLayer(guessing float64) *layer {
-	l := &layer{nodes: sync.OnceValue(func() sheet { return t.tabulate(t.mesh, guessing) }), cells: make([]func() sheet, len(t.mesh)-1)}
+	l := &layer{nodes: t.lazySheet(t.mesh, guessing, func([]float64) {}), cells: make([]func() sheet, len(t.mesh)-1)}
 	for k := range l.cells {
-		l.cells[k] = sync.OnceValue(func() sheet { return t.fit(t.mesh[k], t.mesh[k+1], guessing) })
+		abilities := chebyshevPoints
+		for n, x := range abilities {
+			abilities[n] = (t.mesh[k]+t.mesh[k+1])/2 + x*(t.mesh[k+1]-t.mesh[k])/2
+		}
+		l.cells[k] = t.lazySheet(abilities[:], guessing, interpolateAll)
 	}
 	return l
 }
 
-func (t *tables) tabulate(abilities []float64, guessing float64) sheet {
-	width := simd.Pad(len(abilities))
-	s := sheet{basic: simd.NewTable(t.layout.Cells(), width), fisher: simd.NewTable(len(t.items), 2*width)}
+func interpolateAll(values []float64) {
+	for own := range slices.Chunk(values, simd.Unit) {
+		(*polynomial)(own).interpolate()
+	}
+}
+
+// lazySheet returns a sheet of values at some abilities, after finish has had them.
+// In a large bank all goroutines want the same sheet at once, so they share the work.
+func (t *tables) lazySheet(abilities []float64, guessing float64, finish func(values []float64)) func() sheet {
+	const itemsPerChore = 16
+	var s sheet
+	begin := sync.OnceValue(func() func() {
+		width := simd.Pad(len(abilities))
+		s = sheet{basic: simd.NewTable(t.layout.Cells(), width), fisher: simd.NewTable(len(t.items), 2*width)}
+		return together((len(t.items)+itemsPerChore-1)/itemsPerChore, func(chore int) {
+			from, to := chore*itemsPerChore, min((chore+1)*itemsPerChore, len(t.items))
+			t.tabulate(s, from, to, abilities, guessing)
+			finish(s.basic.Rows(t.layout.Cell(from, 0), t.layout.Cell(to, 0)).Values)
+			finish(s.fisher.Rows(from, to).Values)
+		})
+	})
+	return func() sheet {
+		begin()()
+		return s
+	}
+}
+
+// tabulate fills a sheet's rows for the items from one up to another.
+func (t *tables) tabulate(s sheet, from, to int, abilities []float64, guessing float64) {
 	var curves curveRoom
-	for i, it := range t.items {
-		fisher, first := s.fisher.Row(i), t.layout.Cell(i, 0)
+	for i := from; i < to; i++ {
+		fisher, first, width := s.fisher.Row(i), t.layout.Cell(i, 0), s.basic.Stride
 		for k, theta := range abilities {
-			jets := curves.at(it, theta, guessing)
+			jets := curves.at(t.items[i], theta, guessing)
 			for x, jet := range jets {
 				s.basic.Values[(first+x)*width+k] = flushed(jet.D1)
 			}
@@ -80,7 +110,6 @@ func (t *tables) tabulate(abilities []float64, guessing float64) sheet {
 			fisher[k], fisher[width+k] = flushed(m.information), flushed(m.skew)
 		}
 	}
-	return s
 }
 
 // flushed keeps subnormal numbers, which are slow, out of the tables.
@@ -89,20 +118,6 @@ func flushed(value float64) float64 {
 		return 0
 	}
 	return value
-}
-
-func (t *tables) fit(from, to, guessing float64) sheet {
-	abilities := chebyshevPoints
-	for n, x := range abilities {
-		abilities[n] = (from+to)/2 + x*(to-from)/2
-	}
-	s := t.tabulate(abilities[:], guessing)
-	for _, table := range [...]simd.Table{s.basic, s.fisher} {
-		for values := range slices.Chunk(table.Values, simd.Unit) {
-			(*polynomial)(values).interpolate()
-		}
-	}
-	return s
 }
 
 // A share is a layer's part in an examinee's guessing level.

@@ -2,6 +2,7 @@ package packed
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 )
 
@@ -22,15 +23,15 @@ func NewCells(values []uint8, limit int) Cells {
 		return Cells{Len: len(values), Width: width, Bits: slices.Clone(values)}
 	}
 	// Eight values make width bytes. The last store writes a whole word.
-	bits := make([]byte, (len(values)+7)/8*width+8)
+	data := make([]byte, (len(values)+7)/8*width+8)
 	at, rest := 0, values
 	for ; len(rest) >= 8; at, rest = at+width, rest[8:] {
-		binary.LittleEndian.PutUint64(bits[at:], squeeze(binary.LittleEndian.Uint64(rest), width))
+		binary.LittleEndian.PutUint64(data[at:], squeeze(binary.LittleEndian.Uint64(rest), width))
 	}
 	var tail [8]byte
 	copy(tail[:], rest)
-	binary.LittleEndian.PutUint64(bits[at:], squeeze(binary.LittleEndian.Uint64(tail[:]), width))
-	return Cells{Len: len(values), Width: width, Bits: bits[:(len(values)*width+7)/8]}
+	binary.LittleEndian.PutUint64(data[at:], squeeze(binary.LittleEndian.Uint64(tail[:]), width))
+	return Cells{Len: len(values), Width: width, Bits: data[:(len(values)*width+7)/8]}
 }
 
 // squeeze moves the low width bits of each byte together.
@@ -48,9 +49,13 @@ func squeeze(word uint64, width int) uint64 {
 func (c Cells) Translate(buffer, table []uint8) []uint8 {
 	out := slices.Grow(buffer[:0], c.Len+Slack)[:c.Len+Slack]
 	if c.Len < 256 { // too few to repay a table of whole bytes
-		for n := range c.Len {
-			at := n * c.Width
-			out[n] = table[int(c.Bits[at/8]>>(at%8))&(1<<c.Width-1)]
+		rest, width, mask := out[:c.Len], uint(c.Width)&15, uint8(1<<c.Width-1)
+		for _, b := range c.Bits {
+			own := rest[:min(8>>bits.TrailingZeros(width), len(rest))]
+			for n := range own {
+				own[n], b = table[b&mask], b>>width
+			}
+			rest = rest[len(own):]
 		}
 		return out[:c.Len]
 	}

@@ -28,8 +28,14 @@ func (s Ints) Append(data []byte) []byte {
 	data[start] = byte(width)
 	clear(data[len(data)-padding:])
 	values := data[start+1:]
+	if width == 1 {
+		for n, v := range s {
+			values[n] = byte(v)
+		}
+		return data
+	}
 	for n, v := range s {
-		binary.LittleEndian.PutUint32(values[width*n:], uint32(v))
+		binary.LittleEndian.PutUint32(values[width*n:width*n+4], uint32(v))
 	}
 	return data
 }
@@ -62,7 +68,7 @@ func NewView(data []byte) View {
 
 // At returns value n.
 func (v *View) At(n int) int32 {
-	return int32(binary.LittleEndian.Uint32(v.values[v.width*n:]) & v.mask)
+	return int32(binary.LittleEndian.Uint32(v.values[v.width*n:v.width*n+4]) & v.mask)
 }
 
 // Ints returns all values.
