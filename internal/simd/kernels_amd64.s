@@ -1127,13 +1127,13 @@ term:
 	VZEROUPPER
 	RET
 
-// func dotsAVX2(products *float64, table *float64, weights *float64, rows *uint32, count int, productStride int, stride int, bytes int)
+// func dotsAVX2(products *float64, table *float64, weights *float64, rows *uint32, pairs int, productStride int, stride int, bytes int)
 // Requires: AVX, FMA3
 TEXT ·dotsAVX2(SB), NOSPLIT, $0-64
 	MOVQ products+0(FP), AX
 	MOVQ table+8(FP), CX
 	MOVQ rows+24(FP), DX
-	MOVQ count+32(FP), BX
+	MOVQ pairs+32(FP), BX
 	MOVQ productStride+40(FP), SI
 	MOVQ stride+48(FP), DI
 	MOVQ bytes+56(FP), R8
@@ -1142,7 +1142,7 @@ TEXT ·dotsAVX2(SB), NOSPLIT, $0-64
 	LEAQ (R10)(DI*1), R11
 	LEAQ (R11)(DI*1), R12
 
-row:
+pair:
 	MOVL   (DX), R13
 	IMULQ  DI, R13
 	ADDQ   CX, R13
@@ -1150,16 +1150,32 @@ row:
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
-	XORQ   R14, R14
+	MOVL   4(DX), R14
+	IMULQ  DI, R14
+	ADDQ   CX, R14
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	XORQ   R15, R15
 
 vector:
-	VMOVUPD     (R13)(R14*1), Y4
-	VFMADD231PD (R9)(R14*1), Y4, Y0
-	VFMADD231PD (R10)(R14*1), Y4, Y1
-	VFMADD231PD (R11)(R14*1), Y4, Y2
-	VFMADD231PD (R12)(R14*1), Y4, Y3
-	ADDQ        $0x20, R14
-	CMPQ        R14, R8
+	VMOVUPD     (R13)(R15*1), Y8
+	VMOVUPD     (R14)(R15*1), Y9
+	VMOVUPD     (R9)(R15*1), Y10
+	VFMADD231PD Y10, Y8, Y0
+	VFMADD231PD Y10, Y9, Y4
+	VMOVUPD     (R10)(R15*1), Y10
+	VFMADD231PD Y10, Y8, Y1
+	VFMADD231PD Y10, Y9, Y5
+	VMOVUPD     (R11)(R15*1), Y10
+	VFMADD231PD Y10, Y8, Y2
+	VFMADD231PD Y10, Y9, Y6
+	VMOVUPD     (R12)(R15*1), Y10
+	VFMADD231PD Y10, Y8, Y3
+	VFMADD231PD Y10, Y9, Y7
+	ADDQ        $0x20, R15
+	CMPQ        R15, R8
 	JB          vector
 	VHADDPD     Y1, Y0, Y0
 	VHADDPD     Y3, Y2, Y2
@@ -1168,9 +1184,16 @@ vector:
 	VADDPD      Y1, Y0, Y0
 	VMOVUPD     Y0, (AX)
 	ADDQ        SI, AX
-	ADDQ        $0x04, DX
+	VHADDPD     Y5, Y4, Y4
+	VHADDPD     Y7, Y6, Y6
+	VPERM2F128  $0x21, Y6, Y4, Y5
+	VBLENDPD    $0x0c, Y6, Y4, Y4
+	VADDPD      Y5, Y4, Y4
+	VMOVUPD     Y4, (AX)
+	ADDQ        SI, AX
+	ADDQ        $0x08, DX
 	DECQ        BX
-	JNZ         row
+	JNZ         pair
 	VZEROUPPER
 	RET
 
@@ -2490,13 +2513,13 @@ term:
 	VZEROUPPER
 	RET
 
-// func dotsAVX512(products *float64, table *float64, weights *float64, rows *uint32, count int, productStride int, stride int, bytes int)
+// func dotsAVX512(products *float64, table *float64, weights *float64, rows *uint32, pairs int, productStride int, stride int, bytes int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·dotsAVX512(SB), NOSPLIT, $0-64
 	MOVQ products+0(FP), AX
 	MOVQ table+8(FP), CX
 	MOVQ rows+24(FP), DX
-	MOVQ count+32(FP), BX
+	MOVQ pairs+32(FP), BX
 	MOVQ productStride+40(FP), SI
 	MOVQ stride+48(FP), DI
 	MOVQ bytes+56(FP), R8
@@ -2505,7 +2528,7 @@ TEXT ·dotsAVX512(SB), NOSPLIT, $0-64
 	LEAQ (R10)(DI*1), R11
 	LEAQ (R11)(DI*1), R12
 
-row:
+pair:
 	MOVL   (DX), R13
 	IMULQ  DI, R13
 	ADDQ   CX, R13
@@ -2513,34 +2536,65 @@ row:
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
-	XORQ   R14, R14
+	MOVL   4(DX), R14
+	IMULQ  DI, R14
+	ADDQ   CX, R14
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	XORQ   R15, R15
 
 vector:
-	VMOVUPD       (R13)(R14*1), Z4
-	VFMADD231PD   (R9)(R14*1), Z4, Z0
-	VFMADD231PD   (R10)(R14*1), Z4, Z1
-	VFMADD231PD   (R11)(R14*1), Z4, Z2
-	VFMADD231PD   (R12)(R14*1), Z4, Z3
-	ADDQ          $0x40, R14
-	CMPQ          R14, R8
+	VMOVUPD       (R13)(R15*1), Z8
+	VMOVUPD       (R14)(R15*1), Z9
+	VMOVUPD       (R9)(R15*1), Z10
+	VFMADD231PD   Z10, Z8, Z0
+	VFMADD231PD   Z10, Z9, Z4
+	VMOVUPD       (R10)(R15*1), Z10
+	VFMADD231PD   Z10, Z8, Z1
+	VFMADD231PD   Z10, Z9, Z5
+	VMOVUPD       (R11)(R15*1), Z10
+	VFMADD231PD   Z10, Z8, Z2
+	VFMADD231PD   Z10, Z9, Z6
+	VMOVUPD       (R12)(R15*1), Z10
+	VFMADD231PD   Z10, Z8, Z3
+	VFMADD231PD   Z10, Z9, Z7
+	ADDQ          $0x40, R15
+	CMPQ          R15, R8
 	JB            vector
-	VEXTRACTF64X4 $0x01, Z0, Y4
-	VADDPD        Y0, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z0, Y8
+	VADDPD        Y0, Y8, Y8
 	VEXTRACTF64X4 $0x01, Z1, Y0
 	VADDPD        Y1, Y0, Y0
 	VEXTRACTF64X4 $0x01, Z2, Y1
 	VADDPD        Y2, Y1, Y1
 	VEXTRACTF64X4 $0x01, Z3, Y2
 	VADDPD        Y3, Y2, Y2
-	VHADDPD       Y0, Y4, Y4
+	VHADDPD       Y0, Y8, Y8
 	VHADDPD       Y2, Y1, Y1
-	VPERM2F128    $0x21, Y1, Y4, Y0
-	VBLENDPD      $0x0c, Y1, Y4, Y4
-	VADDPD        Y0, Y4, Y4
-	VMOVUPD       Y4, (AX)
+	VPERM2F128    $0x21, Y1, Y8, Y0
+	VBLENDPD      $0x0c, Y1, Y8, Y8
+	VADDPD        Y0, Y8, Y8
+	VMOVUPD       Y8, (AX)
 	ADDQ          SI, AX
-	ADDQ          $0x04, DX
+	VEXTRACTF64X4 $0x01, Z4, Y0
+	VADDPD        Y4, Y0, Y0
+	VEXTRACTF64X4 $0x01, Z5, Y1
+	VADDPD        Y5, Y1, Y1
+	VEXTRACTF64X4 $0x01, Z6, Y2
+	VADDPD        Y6, Y2, Y2
+	VEXTRACTF64X4 $0x01, Z7, Y3
+	VADDPD        Y7, Y3, Y3
+	VHADDPD       Y1, Y0, Y0
+	VHADDPD       Y3, Y2, Y2
+	VPERM2F128    $0x21, Y2, Y0, Y1
+	VBLENDPD      $0x0c, Y2, Y0, Y0
+	VADDPD        Y1, Y0, Y0
+	VMOVUPD       Y0, (AX)
+	ADDQ          SI, AX
+	ADDQ          $0x08, DX
 	DECQ          BX
-	JNZ           row
+	JNZ           pair
 	VZEROUPPER
 	RET

@@ -29,7 +29,7 @@ type vector struct {
 	logUnits         func(logs, values *float64, bytes int)
 	convolveRows     func(last, weights *float64, rows, terms, stride int)
 	mulAddTiles      func(sum, left, right *float64, depth, units, sumStride, leftStride, rightStride int)
-	dotRows          func(products, table, weights *float64, rows *uint32, count, productStride, stride, bytes int)
+	dotRows          func(products, table, weights *float64, rows *uint32, pairs, productStride, stride, bytes int)
 }
 
 func (v *vector) name() string { return v.label }
@@ -76,5 +76,13 @@ func (v *vector) mulAdd(sum, left, right Table, rows, columns Span) {
 }
 
 func (v *vector) dots(products []float64, perRow int, table Table, rows []uint32, weights Table, span Span) {
-	v.dotRows(&products[0], &table.Values[span.Low], &weights.Values[span.Low], &rows[0], len(rows), 8*perRow, 8*table.Stride, 8*(span.High-span.Low))
+	if len(rows) == 1 {
+		plain{}.dots(products, perRow, table, rows, weights, span)
+		return
+	}
+	if len(rows)%2 == 1 { // the last but one is done twice
+		last := len(rows) - 2
+		v.dots(products[last*perRow:], perRow, table, rows[last:], weights, span)
+	}
+	v.dotRows(&products[0], &table.Values[span.Low], &weights.Values[span.Low], &rows[0], len(rows)/2, 8*perRow, 8*table.Stride, 8*(span.High-span.Low))
 }

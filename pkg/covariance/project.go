@@ -3,8 +3,6 @@ package covariance
 import (
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/thetagrid/thetagrid/internal/simd"
 	"github.com/thetagrid/thetagrid/pkg/estep"
 )
@@ -34,25 +32,6 @@ func (p *projections) trimmed(of simd.Span) simd.Span {
 	return of
 }
 
-// mergeFrom adds up the entries of each place from this one on: every answer has
-// its own for the guessing distribution.
-func (p *projections) mergeFrom(shared int32) {
-	all, kept := simd.Span{High: p.width}, 0
-	var found [3]int // one more than where each shared place is kept
-	for n, place := range p.places {
-		if place >= shared && found[place-shared] > 0 {
-			floats.Add(p.at(found[place-shared]-1, all), p.at(n, all))
-			continue
-		}
-		p.places[kept] = place
-		copy(p.at(kept, all), p.at(n, all))
-		if kept++; place >= shared {
-			found[place-shared] = kept
-		}
-	}
-	p.places = p.places[:kept]
-}
-
 // A projector projects the scores of one pattern after another.
 type projector struct {
 	*Tables
@@ -61,6 +40,7 @@ type projector struct {
 	basis    *basis
 	cells    []uint16
 	rows     []uint32
+	totals   simd.Table // of the shared scores
 	total    []float64
 	result   projections
 }
@@ -77,23 +57,20 @@ func (p *projector) project(b *estep.Batch, n int) *projections {
 	degrees := p.degrees(len(p.cells) - 1)
 	posterior, total := b.Posterior(n)
 	p.basis.fit(degrees, posterior, total, b.Low)
+	span, width := simd.Span{Low: b.Low, High: simd.Pad(b.High)}, len(degrees)
 	// The scores of the guessing distribution are not smooth from level to level,
 	// so they take the place of the last polynomials.
-	for place := p.guessing; place < p.size; place++ {
-		p.total = append(p.total[:0], make([]float64, len(posterior))...)
-		for m, row := range rows {
-			if int(places[m]) == place {
-				floats.Add(p.total, p.scores.Row(int(row))[b.Low:b.High])
-			}
-		}
-		p.basis.complete(len(degrees)-(p.size-place), p.total, b.Low)
+	p.totals.Reshape(len(p.shared), p.scores.Stride)
+	for n, byCell := range p.shared {
+		simd.Gather(p.totals.Rows(n, n+1), byCell, simd.NewLists(p.cells, []uint32{0, uint32(len(p.cells))}), span)
+		p.total = append(p.total[:0], p.totals.Row(n)[b.Low:b.High]...)
+		p.basis.complete(width-len(p.shared)+n, p.total, b.Low)
+		places = append(places, int32(p.guessing+n))
 	}
-	size := len(rows) * len(degrees)
-	p.rows, p.result = rows, projections{places: places, values: slices.Grow(p.result.values[:0], size)[:size], width: len(degrees)}
-	simd.Dots(p.result.values, p.scores, rows, p.basis.weights, simd.Span{Low: b.Low, High: simd.Pad(b.High)})
-	if p.guessing < p.size {
-		p.result.mergeFrom(int32(p.guessing))
-	}
+	size := len(places) * width
+	p.rows, p.result = rows, projections{places: places, values: slices.Grow(p.result.values[:0], size)[:size], width: width}
+	simd.Dots(p.result.values, p.scores, rows, p.basis.weights, span)
+	simd.Dots(p.result.values[len(rows)*width:], p.totals, []uint32{0, 1, 2}[:len(p.shared)], p.basis.weights, span)
 	return &p.result
 }
 

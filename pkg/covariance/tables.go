@@ -76,6 +76,9 @@ type Tables struct {
 	scores  simd.Table
 	first   []uint32 // each cell's first row of scores
 	places  []int32  // each row's place in the vector
+	// Every answer adds to the scores of the guessing distribution, so each of its
+	// places has a table by cell, to be summed before it is projected.
+	shared []simd.Table
 
 	accumulators sync.Pool // empty ones, which can be large
 }
@@ -85,7 +88,15 @@ func NewTables(request Request) *Tables {
 	t := &Tables{request: request, estep: estep.NewTables(request.Request), scores: simd.NewTable(0, request.Grid.Size())}
 	t.first = make([]uint32, request.Layout().Cells()+1)
 	padding := make([]float64, t.scores.Stride-request.Grid.Size())
+	for range request.Rules.Guessing.Free {
+		t.shared = append(t.shared, simd.NewTable(request.Layout().Cells(), request.Grid.Size()))
+	}
+	offsets := request.Rules.Offsets()
 	t.space = newSpace(request, func(cell, place int, byNode []float64) {
+		if n := place - offsets[len(offsets)-2]; n >= 0 {
+			copy(t.shared[n].Row(cell), byNode)
+			return
+		}
 		t.scores.Values = append(append(t.scores.Values, byNode...), padding...)
 		t.places = append(t.places, int32(place))
 		t.first[cell+1]++
@@ -96,6 +107,9 @@ func NewTables(request Request) *Tables {
 	}
 	for row, place := range t.places {
 		floats.Scale(1/t.units[place], t.scores.Row(row))
+	}
+	for n, table := range t.shared {
+		floats.Scale(1/t.units[t.guessing+n], table.Values)
 	}
 	return t
 }

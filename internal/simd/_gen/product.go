@@ -53,47 +53,63 @@ func (s isa) mulAdd() {
 	finish()
 }
 
-// dots keeps four sums per row, and folds them into one vector at the end.
+// dots takes two rows at a time, since it takes eight sums to hide the latency of
+// a multiply-add.
 func (s isa) dots() {
-	s.function("dots", "func(products, table, weights *float64, rows *uint32, count, productStride, stride, bytes int)")
-	products, table, rows, count := integer("products"), integer("table"), integer("rows"), integer("count")
+	s.function("dots", "func(products, table, weights *float64, rows *uint32, pairs, productStride, stride, bytes int)")
+	products, table, rows, pairs := integer("products"), integer("table"), integer("rows"), integer("pairs")
 	productStride, stride, bytes := integer("productStride"), integer("stride"), integer("bytes")
 	weights := []reg.Register{integer("weights"), GP64(), GP64(), GP64()}
 	for w := 1; w < len(weights); w++ {
 		LEAQ(Mem{Base: weights[w-1], Index: stride, Scale: 1}, weights[w])
 	}
-	repeat("row", count, func() {
-		row := GP64()
-		MOVL(Mem{Base: rows}, row.As32())
-		IMULQ(stride, row)
-		ADDQ(table, row)
-		sums := []reg.VecVirtual{s.zero(), s.zero(), s.zero(), s.zero()}
-		s.alongRow("vector", row, bytes, func(at Mem) {
-			value := s.vector()
-			VMOVUPD(at, value)
-			for w, sum := range sums {
-				VFMADD231PD(Mem{Base: weights[w], Index: at.Index, Scale: 1}, value, sum)
+	repeat("pair", pairs, func() {
+		var both [2]reg.Register
+		var sums [2][4]reg.VecVirtual
+		for n := range both {
+			row := GP64()
+			MOVL(Mem{Base: rows, Disp: 4 * n}, row.As32())
+			IMULQ(stride, row)
+			ADDQ(table, row)
+			both[n], sums[n] = row, [4]reg.VecVirtual{s.zero(), s.zero(), s.zero(), s.zero()}
+		}
+		s.alongRow("vector", both[0], bytes, func(at Mem) {
+			first, second := s.vector(), s.vector()
+			VMOVUPD(at, first)
+			VMOVUPD(Mem{Base: both[1], Index: at.Index, Scale: 1}, second)
+			for w, row := range weights {
+				weight := s.vector()
+				VMOVUPD(Mem{Base: row, Index: at.Index, Scale: 1}, weight)
+				VFMADD231PD(weight, first, sums[0][w])
+				VFMADD231PD(weight, second, sums[1][w])
 			}
 		})
-		var quads []reg.Register
-		for _, sum := range sums {
-			quad := YMM()
-			if s.lanes == 8 {
-				VEXTRACTF64X4(Imm(1), sum, quad)
-				VADDPD(sum.AsY(), quad, quad)
-			} else {
-				quad = sum
-			}
-			quads = append(quads, quad)
+		for _, own := range sums {
+			VMOVUPD(s.fold(own), Mem{Base: products})
+			ADDQ(productStride, products)
 		}
-		VHADDPD(quads[1], quads[0], quads[0])
-		VHADDPD(quads[3], quads[2], quads[2])
-		VPERM2F128(Imm(0x21), quads[2], quads[0], quads[1])
-		VBLENDPD(Imm(0b1100), quads[2], quads[0], quads[0])
-		VADDPD(quads[1], quads[0], quads[0])
-		VMOVUPD(quads[0], Mem{Base: products})
-		ADDQ(productStride, products)
-		ADDQ(Imm(4), rows)
+		ADDQ(Imm(8), rows)
 	})
 	finish()
+}
+
+// fold returns the totals of four vectors, in one of four lanes.
+func (s isa) fold(sums [4]reg.VecVirtual) reg.Register {
+	var quads []reg.Register
+	for _, sum := range sums {
+		quad := YMM()
+		if s.lanes == 8 {
+			VEXTRACTF64X4(Imm(1), sum, quad)
+			VADDPD(sum.AsY(), quad, quad)
+		} else {
+			quad = sum
+		}
+		quads = append(quads, quad)
+	}
+	VHADDPD(quads[1], quads[0], quads[0])
+	VHADDPD(quads[3], quads[2], quads[2])
+	VPERM2F128(Imm(0x21), quads[2], quads[0], quads[1])
+	VBLENDPD(Imm(0b1100), quads[2], quads[0], quads[0])
+	VADDPD(quads[1], quads[0], quads[0])
+	return quads[0]
 }
