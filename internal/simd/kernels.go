@@ -17,9 +17,6 @@ type kernels interface {
 
 var chosen = available()[0]
 
-// Name says which kernels are in use: "avx512", "avx2" or "go".
-func Name() string { return chosen.name() }
-
 // Gather sets row n of block to the sum of the table's rows in list n.
 func Gather(block, table Table, lists Lists, span Span) {
 	if fit(block, table, lists, span) {

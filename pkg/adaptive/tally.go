@@ -45,7 +45,7 @@ func (t *tally) add(test *Test, theta float64) {
 	if math.Abs(miss) <= z95*test.estimate.SE {
 		t.covered.add(1)
 	}
-	if test.exhausted {
+	if test.Exhausted() {
 		t.exhausted++
 	}
 }

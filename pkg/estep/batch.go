@@ -1,8 +1,6 @@
 package estep
 
 import (
-	"math"
-
 	"github.com/thetagrid/thetagrid/internal/simd"
 )
 
@@ -30,9 +28,6 @@ const batchSize = 32
 func (b *Batch) Posterior(n int) (weights []float64, total float64) {
 	return b.values.Row(n)[b.Low:b.High], b.sums[n]
 }
-
-// LogLikelihood returns the log of the n-th pattern's marginal probability (eq. 5).
-func (b *Batch) LogLikelihood(n int) float64 { return b.tops[n] + math.Log(b.sums[n]) }
 
 func (b *Batch) span() simd.Span { return simd.Span{Low: b.Low, High: simd.Pad(b.High)} }
 

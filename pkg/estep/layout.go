@@ -9,24 +9,14 @@ type Layout struct {
 	first []int // each item's first cell, and at the end the number of cells
 }
 
-// NewLayout returns the layout of a test with so many groups, and so many
-// categories in each item.
-func NewLayout(groups int, categories []int) Layout {
-	first := make([]int, len(categories)+1)
-	first[0] = groups
-	for i, count := range categories {
-		first[i+1] = first[i] + count
-	}
-	return Layout{first: first}
-}
-
 // LayoutOf returns the layout of these items, with so many groups.
 func LayoutOf(groups int, items []item.Item) Layout {
-	categories := make([]int, len(items))
+	first := make([]int, len(items)+1)
+	first[0] = groups
 	for i, it := range items {
-		categories[i] = it.Categories
+		first[i+1] = first[i] + it.Categories
 	}
-	return NewLayout(groups, categories)
+	return Layout{first: first}
 }
 
 // Groups returns the number of groups. Group g has cell g.

@@ -21,18 +21,6 @@ func (w *workspace) ones(n int) []float64 {
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 
-// Sum adds up, for each pattern, the rows of its cells. The table has a row for
-// each cell of the layout. visit gets the sums of a few patterns at a time, from
-// pattern first on, and may change them.
-func (p *Patterns) Sum(cells simd.Table, visit func(first int, sums simd.Table)) {
-	w := workspaces.Get().(*workspace)
-	defer workspaces.Put(w)
-	p.eachBatch(w, cells, func(first int, sums simd.Table, lists simd.Lists) {
-		simd.Gather(sums, w.keys, lists, cells.Whole())
-		visit(first, sums)
-	})
-}
-
 // eachBatch tabulates the shard's keys in w.keys. Then it visits a few patterns at
 // a time, with room for their sums and their lists of those keys.
 func (p *Patterns) eachBatch(w *workspace, cells simd.Table, visit func(first int, sums simd.Table, lists simd.Lists)) {

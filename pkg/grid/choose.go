@@ -60,11 +60,6 @@ type Plan struct {
 	Levels            int // 0 where no item needs ϑ
 }
 
-// Choose returns a grid that is accurate for the test, as far as the settings allow.
-func Choose(settings Settings, purpose Purpose, test Test) Grid {
-	return purpose.Plan(test).Grid(settings, test.Guessing)
-}
-
 // Plan returns what the test needs. With even spacing h, a normal posterior is
 // integrated to 2·exp(−2π²σ²/h²), and a logistic curve of slope a, whose poles lie
 // π/a from the real line, to about exp(−2π²/(ah)).

@@ -75,7 +75,7 @@ func TestScoringGridMatchesAMuchFinerOne(t *testing.T) {
 			Items:       itemtest.Mixed(rand.New(rand.NewPCG(1, 2)), length, item.PersonalGuessing),
 			Populations: []grid.Normal{grid.Standard}, Guessing: grid.ChanceGuessing(4),
 		}
-		chosen, fine := grid.Choose(grid.Settings{}, grid.Scoring, test), grid.Even(-9, 9, 241).WithGuessing(test.Guessing, 64)
+		chosen, fine := grid.Scoring.Plan(test).Grid(grid.Settings{}, test.Guessing), grid.Even(-9, 9, 241).WithGuessing(test.Guessing, 64)
 		for _, right := range []int{0, length / 4, length * 2 / 3, length} {
 			near(t, "marginal", marginal(chosen, test.Items, right), marginal(fine, test.Items, right), 2e-6)
 		}

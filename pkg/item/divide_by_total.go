@@ -24,7 +24,7 @@ func (m divideByTotal) lines(coefficients []float64, categories int, visit func(
 
 func (m divideByTotal) curves(coefficients []float64, out *Curves) {
 	categories := len(out.P)
-	slopes := m.traits.Slopes(categories)
+	slopes := m.traits.slopes(categories)
 	for k, theta := range out.nodes.Abilities {
 		top, total := 0.0, 0.0
 		m.lines(coefficients, categories, func(x int, slope, intercept float64) {

@@ -50,12 +50,12 @@ func (it Item) Clone() Item {
 }
 
 // Slopes returns the part of Coefficients that multiplies θ.
-func (it Item) Slopes() []float64 { return it.Coefficients[:it.Model.Traits().Slopes(it.Categories)] }
+func (it Item) Slopes() []float64 { return it.Coefficients[:it.Model.Traits().slopes(it.Categories)] }
 
 // Intercepts returns the part of Coefficients that holds an intercept per step.
 func (it Item) Intercepts() []float64 {
 	traits := it.Model.Traits()
-	return it.Coefficients[traits.Slopes(it.Categories):][:traits.Steps(it.Categories)]
+	return it.Coefficients[traits.slopes(it.Categories):][:traits.steps(it.Categories)]
 }
 
 // Slope returns the item's one slope, D·a. For a nominal item it is the mean

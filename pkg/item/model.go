@@ -39,18 +39,18 @@ type Shape struct {
 	contains   func(value float64) bool
 }
 
-// Steps returns the number of intercepts of an item with so many categories.
-func (t Traits) Steps(categories int) int {
+// steps returns the number of intercepts of an item with so many categories.
+func (t Traits) steps(categories int) int {
 	if t.StepPerCategory {
 		return categories
 	}
 	return categories - 1
 }
 
-// Slopes returns the number of slopes of an item with so many categories.
-func (t Traits) Slopes(categories int) int {
+// slopes returns the number of slopes of an item with so many categories.
+func (t Traits) slopes(categories int) int {
 	if t.Nominal {
-		return t.Steps(categories)
+		return t.steps(categories)
 	}
 	return 1
 }
@@ -64,7 +64,7 @@ func (t Traits) LogitsPerUnit() float64 {
 }
 
 func (t Traits) size(categories int) int {
-	size := t.Slopes(categories) + t.Steps(categories)
+	size := t.slopes(categories) + t.steps(categories)
 	if t.Shape != nil {
 		size++
 	}

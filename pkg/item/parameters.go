@@ -24,7 +24,7 @@ const flattest = 1e-9
 // ParameterNames lists the parameters of an item with so many categories.
 func (t Traits) ParameterNames(categories int) []string {
 	numbered := func(letter string) []string {
-		names := make([]string, t.Steps(categories))
+		names := make([]string, t.steps(categories))
 		for v := range names {
 			names[v] = letter + strconv.Itoa(v+1)
 		}

@@ -77,7 +77,7 @@ func (r *Raw) Code(coding *Coding) *answer.Shard {
 			size += held.Columns[n].Cells.Len
 		}
 	}
-	free, table := make([]uint8, size), make([]uint8, 0, MaxOptions)
+	free, table := make([]uint8, size), make([]uint8, 0, maxOptions)
 	for n := range held.Columns {
 		c := &held.Columns[n]
 		i, ok := index[c.Item]

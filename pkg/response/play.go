@@ -24,7 +24,7 @@ func (e *editor) judge(it *Item, typicalTop int) {
 			it.Flags = []string{NoResponses}
 		}
 		return
-	case len(it.Options) > MaxOptions:
+	case len(it.Options) > maxOptions:
 		e.problems.Add(e.plan.tooManyOptions(it.Options[0].first.File, it.Name, it.Options[0].Code))
 		return
 	case e.purpose.Score && it.Row.Name == "":

@@ -11,8 +11,8 @@ import (
 	"github.com/thetagrid/thetagrid/pkg/response/internal/packed"
 )
 
-// MaxOptions is the most different answers that one item may have.
-const MaxOptions = 250
+// maxOptions is the most different answers that one item may have.
+const maxOptions = 250
 
 // A draft's cell is an index into its options, or one of these.
 const (
@@ -78,7 +78,7 @@ func (s *sheet) option(d *draft, o option) uint8 {
 	case at >= 0:
 		d.options[at].First.keepFirst(o.First)
 		return uint8(at)
-	case len(d.options) == MaxOptions:
+	case len(d.options) == maxOptions:
 		s.refuseOverflow(d, o.First.Place.File, o.First.Text)
 		return absent
 	}
@@ -95,7 +95,7 @@ func (s *sheet) refuseOverflow(d *draft, file int, example string) {
 
 func (p *Plan) tooManyOptions(file int, name, example string) problem.Problem {
 	return p.inItem(place{File: file}, name, problem.Problem{Value: example, Remedy: p.notAnItem(),
-		Cause: fmt.Sprintf("there are more than %d different values, which is too many for an item", MaxOptions)})
+		Cause: fmt.Sprintf("there are more than %d different values, which is too many for an item", maxOptions)})
 }
 
 // notAnItem is the remedy for something that was read as an item and is none.

@@ -85,7 +85,7 @@ func (s *survey) merge(other *survey) {
 }
 
 // identity translates a packed cell into itself.
-var identity = func() (table [MaxOptions]uint8) {
+var identity = func() (table [maxOptions]uint8) {
 	for n := range table {
 		table[n] = uint8(n)
 	}
@@ -168,7 +168,7 @@ func newPatterns(examinees int) *patterns {
 
 // add takes a column, and returns the buffer that it worked in.
 func (p *patterns) add(c *column, rows []int32, buffer []uint8) []uint8 {
-	var table [MaxOptions]uint8
+	var table [maxOptions]uint8
 	seed := xxh3.HashString(c.Item)
 	for v := range c.Options {
 		table[v] = uint8(xxh3.HashStringSeed(c.Options[v].Code, seed))
