@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/thetagrid/thetagrid/internal/output"
 	"github.com/thetagrid/thetagrid/pkg/problem"
@@ -301,6 +302,22 @@ func TestALongRunsResultsAreOnDiskBeforeTheyReplaceAny(t *testing.T) {
 	must(t, publish(t.Context(), store, plan(t.TempDir(), "items.csv", "parts/1"), "new")) // started at the zero time
 	if store.lost != nil {
 		t.Errorf("a power cut would empty %v", store.lost)
+	}
+}
+
+func TestAShortRunWaitsForTheDiskOnlyToReplaceAResult(t *testing.T) {
+	p := plan(t.TempDir(), "items.csv")
+	for _, replaces := range []bool{false, true} {
+		store := &volatile{Store: storage.New(), synced: map[string]bool{}}
+		folder, err := output.Open(t.Context(), store, p)
+		must(t, err)
+		must(t, folder.Write(t.Context(), "items.csv", func(io.Writer) error { return nil }))
+		_, err = folder.Publish(t.Context(), output.Record{Started: time.Now()})
+		must(t, err)
+		folder.Close(t.Context())
+		if safe := store.lost == nil; safe != replaces {
+			t.Errorf("replacing: %t; a power cut would empty %v", replaces, store.lost)
+		}
 	}
 }
 

@@ -36,7 +36,7 @@ func (f *Folder) Publish(ctx context.Context, record Record) ([]File, error) {
 	if err := writeRecord(ctx, f.store, storage.Join(f.draft(), recordName), record); err != nil {
 		return nil, err
 	}
-	if time.Since(record.Started) > worthSyncing {
+	if len(earlier) > 0 || time.Since(record.Started) > worthSyncing {
 		if err := f.sync(ctx, append(names, recordName)); err != nil {
 			return nil, err
 		}
@@ -74,7 +74,7 @@ func (f *Folder) drafted(ctx context.Context) ([]File, error) {
 	return files, nil
 }
 
-// worthSyncing is the length of a run from which waiting for the disk costs next to nothing.
+// worthSyncing is the length from which a run waits for the disk, even if it replaces nothing.
 const worthSyncing = 10 * time.Second
 
 // sync keeps a power cut from leaving empty files in place of the earlier result.

@@ -53,6 +53,10 @@ func (r *run) writeTable(ctx context.Context, name string, columns ...arrowio.Co
 
 // publish makes the drafts the folder's result, and says so in the summary.
 func (r *run) publish(ctx context.Context) error {
+	// Workers keep their shards, so they may not have seen a change.
+	if err := arrowio.Unchanged(ctx, r.store, r.dataFiles); err != nil {
+		return err
+	}
 	if r.held != nil {
 		if err := r.held.Confirm(ctx); err != nil {
 			return err

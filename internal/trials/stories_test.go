@@ -72,6 +72,18 @@ func TestAKilledJobResumesInEverySetUp(t *testing.T) {
 	}
 }
 
+func TestAFileThatChangesOnceItIsReadIsNamed(t *testing.T) {
+	t.Parallel()
+	exam, output := newExam(t, "wide"), t.TempDir()
+	coordinator := calibrate(t, exam, output, long...)
+	coordinator.Await("iteration")
+	coordinator.Signal(syscall.SIGSTOP)
+	answers := filepath.Join(exam, "answers.csv")
+	write(t, answers, read(t, answers)+"\n")
+	coordinator.Signal(syscall.SIGCONT)
+	wantExit(t, coordinator, 4, "answers.csv", "changed during the run")
+}
+
 // holdsCheckpoint looks in a broker's files for the record that follows an object's last piece.
 func holdsCheckpoint(t *testing.T, store string) bool {
 	files, _ := storage.New().List(t.Context(), store)

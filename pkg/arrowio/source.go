@@ -8,6 +8,7 @@ import (
 	"io/fs"
 
 	"github.com/zeebo/xxh3"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/thetagrid/thetagrid/pkg/problem"
 	"github.com/thetagrid/thetagrid/pkg/storage"
@@ -93,6 +94,22 @@ func withoutPanic(s *source, use func(*source) error) (err error) {
 		}
 	}()
 	return use(s)
+}
+
+// Unchanged refuses files that are no longer those that were opened.
+func Unchanged(ctx context.Context, store storage.Store, files []File) error {
+	const atOnce = 16 // hides the latency of an object store
+	errs := make([]error, len(files))
+	var group errgroup.Group
+	group.SetLimit(atOnce)
+	for n := range files {
+		group.Go(func() error {
+			errs[n] = files[n].unchanged(store.Stat(ctx, files[n].Path))
+			return nil
+		})
+	}
+	_ = group.Wait()
+	return joinFaults(errs)
 }
 
 // unchanged compares the file with what the store now says of it.

@@ -81,7 +81,8 @@ func (it Item) Curves(out *Curves) {
 // (Samejima 1998, eq. 2), in the buffer's memory if that is enough.
 func (it Item) BasicFunction(buffer []float64, curves *Curves, category int) []float64 {
 	slopes, scores := it.Slopes(), curves.Scores[category]
-	basic := append(buffer[:0], make([]float64, len(scores[0]))...)
+	basic := slices.Grow(buffer[:0], len(scores[0]))[:len(scores[0])]
+	clear(basic)
 	for v := range it.Intercepts() {
 		floats.AddScaled(basic, slopes[min(v, len(slopes)-1)], scores[len(slopes)+v])
 	}
