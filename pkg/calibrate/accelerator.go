@@ -2,7 +2,6 @@ package calibrate
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -23,6 +22,7 @@ type point struct {
 type accelerator struct {
 	Best    point // the highest so far
 	Secants []secant
+	Seen    int // secants, the forgotten ones too
 	Started bool
 	Misled  bool
 	// Trusted says that the next trial is a plain EM step, or on another grid, and
@@ -70,7 +70,7 @@ func (a *accelerator) next(trial point, accepted bool, feasible func([]float64) 
 		}
 		floats.Scale(0.5, move)
 	}
-	a.Secants, a.Trusted = nil, true
+	a.Secants, a.Seen, a.Trusted = nil, 0, true
 	return a.Best.Plain, distance
 }
 
@@ -84,8 +84,7 @@ func (a *accelerator) learn(trial point, accepted bool) (onward []float64) {
 	}
 	s := newSecant(a.Best, trial)
 	if curvature, response := floats.Dot(s.Move, s.Gradient), floats.Dot(s.Step, s.Gradient); curvature > 0 && response > 0 {
-		a.Secants = append(a.Secants, s)
-		a.Secants = slices.Delete(a.Secants, 0, max(len(a.Secants)-memory, 0))
+		a.remember(s)
 		a.Slowness = max(a.Slowness, curvature/response)
 	} else if accepted && curvature <= 0 && floats.Dot(s.Move, trial.Gradient) > 0 {
 		onward = s.Move
@@ -99,6 +98,16 @@ func (a *accelerator) learn(trial point, accepted bool) (onward []float64) {
 	}
 	a.Best, a.Failures = trial, 0
 	return onward
+}
+
+// remember keeps the latest secants. Long moves from early on tell little about the
+// surface near the maximum, so they go once the moves are much shorter.
+func (a *accelerator) remember(s secant) {
+	const local, shorter = 0.1, 3
+	a.Secants, a.Seen = append(a.Secants, s), min(a.Seen+1, memory)
+	for len(a.Secants) > memory || longest(a.Secants[0].Move) > max(local, shorter*longest(s.Move)) {
+		a.Secants = a.Secants[1:]
+	}
 }
 
 func (a *accelerator) extrapolate() []float64 {
@@ -116,7 +125,7 @@ func (a *accelerator) extrapolate() []float64 {
 // ρ/(1 − ρ) steps further on. That is tripled, since the slowest direction may not
 // have shown in full, and is taken to be large until a few moves have been seen.
 func (a *accelerator) doubt() float64 {
-	seen := float64(1 + len(a.Secants))
+	seen := float64(1 + a.Seen)
 	return max(3*(a.Slowness-1), 100/(seen*seen*seen), 0.5)
 }
 
