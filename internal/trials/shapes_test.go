@@ -94,7 +94,7 @@ func shapes() []shape {
 	for _, model := range item.Models() {
 		all = append(all, shape{name: "model/" + model.Traits().Name, model: model})
 	}
-	for _, estimator := range strings.Fields("eap map mle wle mle-lord mle-samejima sum") {
+	for estimator := range strings.FieldsSeq("eap map mle wle mle-lord mle-samejima sum") {
 		score := "score --set scores.estimators=[" + estimator + "]"
 		all = append(all,
 			shape{name: "score/2pl-" + estimator, command: score, anchors: true},
