@@ -22,6 +22,7 @@ func TestEverySetUpCountsEachShardOnceAndReadsItOnce(t *testing.T) {
 		"url":        {URL: startServer(t, server.Options{}).ClientURL(), Workers: 3},
 	} {
 		t.Run(name, func(t *testing.T) {
+			config.Timeout = longestTimeout // at a beat, an idle worker may take the tickets of one that is late
 			toys := []*toy{{}}
 			for range config.Workers {
 				toys = append(toys, &toy{})
