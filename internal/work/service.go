@@ -13,7 +13,7 @@ import (
 
 // mostRaw caps the memory of shards in their raw form, which only a few passes
 // read. The rest of the budget is for the packed form, which every iteration reads.
-const mostRaw = 192 << 20
+const mostRaw = 160 << 20
 
 // A Service is a worker's side of every pass.
 type Service struct {
