@@ -65,28 +65,36 @@ func (f *fit) relink(step []float64, from mstep.Estimates, gradient []float64, a
 		pulls[block] = along.pull(gradient, offsets[block], offsets[block+1])
 	}
 	// Under expansion the reference group is as good as free, and bears the pull of all the rest.
-	reference, whole := len(from.Items)+f.design.Reference, move{}
+	reference := len(from.Items) + f.design.Reference
 	if f.expands(from) {
-		whole = move{shift: 1, stretch: 1}
-		if f.scale.unitHeld {
-			whole.stretch = 0
-		}
-		total := along.pull(gradient, 0, len(gradient))
-		pulls[reference] = pulls[reference].plus(move{whole.shift * total.shift, whole.stretch * total.stretch}, -1)
+		pulls[reference] = pulls[reference].plus(f.expanded(from, along.pull(gradient, 0, len(gradient))), -1)
 		springs[reference].Shifts, springs[reference].Stretches = true, true
 	}
 	moves := f.linkage.rest(springs, pulls)
-	whole = move{whole.shift * moves[reference].shift, whole.stretch * moves[reference].stretch}
+	whole := f.expanded(from, moves[reference])
 	masses, _ := f.design.masses()
 	typical, farthest := from.Typical(masses), farthestShift
 	for block, m := range moves {
 		moves[block] = m.plus(whole, -1)
 		farthest = max(farthest, math.Abs(moves[block].shift+moves[block].stretch*typical.Mean)/typical.SD, math.Abs(moves[block].stretch))
 	}
-	for block, m := range moves {
-		if low, high := offsets[block], offsets[block+1]; farthest < math.Inf(1) {
-			floats.AddScaled(step[low:high], m.shift*farthestShift/farthest, along.shift[low:high])
-			floats.AddScaled(step[low:high], m.stretch*farthestShift/farthest, along.stretch[low:high])
-		}
+	if !(farthest < math.Inf(1)) {
+		return
 	}
+	for block, m := range moves {
+		low, high := offsets[block], offsets[block+1]
+		floats.AddScaled(step[low:high], m.shift*farthestShift/farthest, along.shift[low:high])
+		floats.AddScaled(step[low:high], m.stretch*farthestShift/farthest, along.stretch[low:high])
+	}
+}
+
+// expanded returns the part of a move, or of a pull, that expansion sees to.
+func (f *fit) expanded(from mstep.Estimates, m move) move {
+	switch {
+	case !f.expands(from):
+		return move{}
+	case f.scale.unitHeld:
+		return move{shift: m.shift}
+	}
+	return m
 }

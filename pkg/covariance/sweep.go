@@ -21,7 +21,7 @@ func invertInPlace(matrix blas64.Symmetric) bool {
 }
 
 // sweep replaces a matrix, given as its lower half, by its whole inverse, or reports
-// false. It sweeps on a block of pivots at a time (Goodnight 1979), so that nearly
+// false. It sweeps on a block of pivots at a time, so that nearly
 // all the work is in products, which the kernels do several times as fast as gonum.
 func sweep(matrix simd.Table, size int) bool {
 	const block = 48
@@ -35,14 +35,10 @@ func sweep(matrix simd.Table, size int) bool {
 			}
 			copy(pivots.Row(n), rows.Row(n)[low:][:count])
 		}
-		if !invertInPlace(blas64.Symmetric{N: count, Stride: pivots.Stride, Uplo: blas.Upper, Data: pivots.Values}) {
+		if !invertInPlace(blas64.Symmetric{N: count, Stride: pivots.Stride, Uplo: blas.Lower, Data: pivots.Values}) {
 			return false
 		}
-		for n := range count {
-			for m := range n {
-				pivots.Row(n)[m] = pivots.Row(m)[n]
-			}
-		}
+		mirror(pivots, count)
 		simd.MulAdd(solved, pivots, rows, pivots.Whole(), rows.Whole())
 		floats.Scale(-1, rows.Values)
 		addLowerProduct(matrix, rows, solved.Rows(0, count), size)

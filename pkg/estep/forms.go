@@ -41,7 +41,7 @@ func (f Forms) List() (forms []Form) {
 
 // sample draws systematically, so many times per unit of mass in each group.
 func (p *Patterns) sample(rates []float64) Forms {
-	forms, itemOf := Forms{}, p.layout.itemsByCell()
+	forms, itemOf := Forms{}, p.layout.ItemsByCell()
 	// Shards start at different points, since each may be due less than one draw.
 	var fingerprint uint64
 	for _, cell := range p.AppendCells(nil, p.Len()/2) {

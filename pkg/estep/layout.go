@@ -28,8 +28,8 @@ func (l Layout) Cell(item, category int) int { return l.first[item] + category }
 // Cells returns the number of cells.
 func (l Layout) Cells() int { return l.first[len(l.first)-1] }
 
-// itemsByCell returns the item of each cell that is no group's.
-func (l Layout) itemsByCell() []uint16 {
+// ItemsByCell returns the item of each cell that is no group's.
+func (l Layout) ItemsByCell() []uint16 {
 	items := make([]uint16, l.Groups(), l.Cells())
 	for i, end := range l.first[1:] {
 		for len(items) < end {

@@ -21,18 +21,6 @@ func (w *workspace) ones(n int) []float64 {
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 
-// eachBatch tabulates the shard's keys in w.keys. Then it visits a few patterns at
-// a time, with room for their sums and their lists of those keys.
-func (p *Patterns) eachBatch(w *workspace, cells simd.Table, visit func(first int, sums simd.Table, lists simd.Lists)) {
-	w.keys.Reshape(p.keys.Len(), cells.Stride)
-	w.batch.Reshape(batchSize, cells.Stride)
-	simd.Gather(w.keys, cells, p.keys, cells.Whole())
-	for first := 0; first < p.Len(); first += batchSize {
-		count := min(batchSize, p.Len()-first)
-		visit(first, w.batch.Rows(0, count), p.rows.Slice(first, first+count))
-	}
-}
-
 // Walk visits the posterior of every pattern, in order.
 func (t *Tables) Walk(patterns *Patterns, visit func(*Batch)) {
 	w := workspaces.Get().(*workspace)
@@ -50,11 +38,16 @@ func (t *Tables) WalkOne(cells []uint16, visit func(*Batch)) {
 	visit(batch)
 }
 
+// walk tabulates the shard's keys in w.keys. Then it visits the posteriors of a few
+// patterns at a time, with their lists of those keys.
 func (t *Tables) walk(w *workspace, patterns *Patterns, visit func(*Batch, simd.Lists)) {
+	w.keys.Reshape(patterns.keys.Len(), t.logs.Stride)
+	w.batch.Reshape(batchSize, t.logs.Stride)
+	simd.Gather(w.keys, t.logs, patterns.keys, t.logs.Whole())
 	batch := t.newBatch()
-	patterns.eachBatch(w, t.logs, func(first int, sums simd.Table, lists simd.Lists) {
-		batch.First = first
-		batch.fill(t, sums, w.keys, lists)
+	for batch.First = 0; batch.First < patterns.Len(); batch.First += batchSize {
+		lists := patterns.rows.Slice(batch.First, min(batch.First+batchSize, patterns.Len()))
+		batch.fill(t, w.batch.Rows(0, lists.Len()), w.keys, lists)
 		visit(batch, lists)
-	})
+	}
 }

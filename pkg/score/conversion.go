@@ -60,11 +60,7 @@ func (c *characteristic) at(theta float64) float64 {
 	middle, half := (c.mesh[cell]+c.mesh[cell+1])/2, (c.mesh[cell+1]-c.mesh[cell])/2
 	p, known := c.cells[cell]
 	if !known {
-		abilities := chebyshevPoints
-		for n, x := range abilities {
-			abilities[n] = middle + half*x
-		}
-		p = (*polynomial)(c.evaluate(abilities[:]...))
+		p = (*polynomial)(c.evaluate(chebyshevAbilities(c.mesh, cell)...))
 		if p.interpolate(); !(p.doubt() < trusted*math.Abs(p[1])) {
 			p = nil
 		}

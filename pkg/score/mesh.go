@@ -86,6 +86,15 @@ func stepsOf(items []item.Item) []step {
 	return steps
 }
 
+// chebyshevAbilities returns where a polynomial within a cell of the mesh takes its values.
+func chebyshevAbilities(mesh []float64, cell int) []float64 {
+	abilities, middle, half := chebyshevPoints, (mesh[cell]+mesh[cell+1])/2, (mesh[cell+1]-mesh[cell])/2
+	for n, x := range abilities {
+		abilities[n] = middle + half*x
+	}
+	return abilities[:]
+}
+
 // cellOf returns the cell of the mesh that holds theta, or the nearest one.
 func cellOf(mesh []float64, theta float64) int {
 	above, _ := slices.BinarySearch(mesh, theta)

@@ -40,13 +40,7 @@ const (
 )
 
 func newTables(items []item.Item, layout estep.Layout) *tables {
-	t := &tables{items: items, layout: layout, mesh: newMesh(items), layers: make([]func() *layer, 1)}
-	t.itemOf = make([]uint16, layout.Cells())
-	for i, it := range items {
-		for x := range it.Categories {
-			t.itemOf[layout.Cell(i, x)] = uint16(i)
-		}
-	}
+	t := &tables{items: items, layout: layout, itemOf: layout.ItemsByCell(), mesh: newMesh(items), layers: make([]func() *layer, 1)}
 	if HasGuessing(items) {
 		t.layers = make([]func() *layer, 2*layerReach/layerStep+1)
 	}
@@ -59,11 +53,7 @@ func newTables(items []item.Item, layout estep.Layout) *tables {
 func (t *tables) newLayer(guessing float64) *layer {
 	l := &layer{nodes: t.lazySheet(t.mesh, guessing, func([]float64) {}), cells: make([]func() sheet, len(t.mesh)-1)}
 	for k := range l.cells {
-		abilities := chebyshevPoints
-		for n, x := range abilities {
-			abilities[n] = (t.mesh[k]+t.mesh[k+1])/2 + x*(t.mesh[k+1]-t.mesh[k])/2
-		}
-		l.cells[k] = t.lazySheet(abilities[:], guessing, interpolateAll)
+		l.cells[k] = t.lazySheet(chebyshevAbilities(t.mesh, k), guessing, interpolateAll)
 	}
 	return l
 }
