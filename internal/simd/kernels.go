@@ -5,7 +5,7 @@ import "slices"
 // kernels is one form of every loop.
 type kernels interface {
 	name() string
-	gather(block, table Table, lists Lists, span Span)
+	gather(block, table Table, lists Lists, span Span, add bool)
 	scatter(table, block Table, scales []float64, lists Lists, span Span)
 	peaks(block Table, tops, envelope []float64, span Span)
 	exponentiate(block Table, tops, sums []float64, span Span)
@@ -20,7 +20,14 @@ var chosen = available()[0]
 // Gather sets row n of block to the sum of the table's rows in list n.
 func Gather(block, table Table, lists Lists, span Span) {
 	if fit(block, table, lists, span) {
-		chosen.gather(block, table, lists, span)
+		chosen.gather(block, table, lists, span, false)
+	}
+}
+
+// GatherMore is Gather, but adds to what the block holds.
+func GatherMore(block, table Table, lists Lists, span Span) {
+	if fit(block, table, lists, span) {
+		chosen.gather(block, table, lists, span, true)
 	}
 }
 
@@ -67,7 +74,7 @@ func Convolve(table, weights Table, from, to int) {
 	if from >= to || !weights.holds(table.Whole()) {
 		return
 	}
-	if weights.Stride != table.Stride || from*table.Stride < len(weights.Values)-table.Stride || to*table.Stride > len(table.Values) {
+	if weights.Whole() != table.Whole() || from*table.Stride < len(weights.Values)-table.Stride || to*table.Stride > len(table.Values) {
 		panic("simd: the weights do not fit the table")
 	}
 	chosen.convolve(table, weights, from, to)
@@ -78,7 +85,7 @@ func MulAdd(sum, left, right Table, rows, columns Span) {
 	if !left.holds(rows) || !right.holds(columns) || !sum.holds(columns) {
 		return
 	}
-	if left.Len() != right.Len() || rows.High > sum.Len() {
+	if left.Len() != right.Len() || rows.Low < 0 || rows.High > sum.Len() {
 		panic("simd: the factors do not fit")
 	}
 	chosen.mulAdd(sum, left, right, rows, columns)
@@ -91,7 +98,7 @@ func Dots(products []float64, table Table, rows []uint32, weights Table, span Sp
 		return
 	}
 	perRow := weights.Len()
-	if !table.holds(span) || weights.Stride != table.Stride || perRow%4 != 0 || int(slices.Max(rows)) >= table.Len() || len(products) < len(rows)*perRow {
+	if !table.holds(span) || !weights.holds(span) || weights.Stride != table.Stride || perRow%4 != 0 || int(slices.Max(rows)) >= table.Len() || len(products) < len(rows)*perRow {
 		panic("simd: the weights do not fit the table")
 	}
 	for r := 0; r < perRow; r += 4 {
@@ -101,14 +108,14 @@ func Dots(products []float64, table Table, rows []uint32, weights Table, span Sp
 
 // fit makes the checks that assembly does not, and reports whether there is any work.
 func fit(block, table Table, lists Lists, span Span) bool {
-	if block.Stride != table.Stride || len(block.Values) < lists.Len()*block.Stride || len(table.Values) < lists.reach*table.Stride {
+	if len(block.Values) < lists.Len()*block.Stride || len(table.Values) < lists.reach*table.Stride {
 		panic("simd: the lists do not fit the tables")
 	}
-	return lists.Len() > 0 && block.holds(span)
+	return lists.Len() > 0 && block.holds(span) && table.holds(span)
 }
 
 func (t Table) holds(span Span) bool {
-	if span.Low < 0 || span.High > t.Stride || (span.Low|span.High|t.Stride)%Unit != 0 {
+	if span.Low < t.First || span.High > t.First+t.Stride || (span.Low|span.High|t.Stride)%Unit != 0 {
 		panic("simd: the span does not fit the table")
 	}
 	return span.Low < span.High && len(t.Values) >= t.Stride

@@ -5,10 +5,10 @@
 package simd
 
 //go:noescape
-func gatherAVX2(table *float64, block *float64, rows *uint16, starts *uint32, lists int, stride int, units int)
+func gatherAVX2(table *float64, block *float64, rows *uint16, starts *uint32, lists int, stride int, blockStride int, units int, add bool)
 
 //go:noescape
-func scatterAVX2(table *float64, block *float64, rows *uint16, starts *uint32, lists int, stride int, units int, scales *float64)
+func scatterAVX2(table *float64, block *float64, rows *uint16, starts *uint32, lists int, stride int, blockStride int, units int, scales *float64)
 
 //go:noescape
 func peaksAVX2(block *float64, tops *float64, envelope *float64, rows int, stride int, bytes int)
@@ -29,10 +29,10 @@ func mulAddAVX2(sum *float64, left *float64, right *float64, depth int, units in
 func dotsAVX2(products *float64, table *float64, weights *float64, rows *uint32, pairs int, productStride int, stride int, bytes int)
 
 //go:noescape
-func gatherAVX512(table *float64, block *float64, rows *uint16, starts *uint32, lists int, stride int, units int)
+func gatherAVX512(table *float64, block *float64, rows *uint16, starts *uint32, lists int, stride int, blockStride int, units int, add bool)
 
 //go:noescape
-func scatterAVX512(table *float64, block *float64, rows *uint16, starts *uint32, lists int, stride int, units int, scales *float64)
+func scatterAVX512(table *float64, block *float64, rows *uint16, starts *uint32, lists int, stride int, blockStride int, units int, scales *float64)
 
 //go:noescape
 func peaksAVX512(block *float64, tops *float64, envelope *float64, rows int, stride int, bytes int)

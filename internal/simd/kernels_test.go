@@ -15,10 +15,16 @@ func randomTable(random *rand.Rand, rows, width int) Table {
 	return table
 }
 
+func randomStrip(random *rand.Rand, rows int, span Span) Table {
+	strip := randomTable(random, rows, span.Len())
+	strip.First = span.Low
+	return strip
+}
+
 func randomLists(random *rand.Rand, lists, rows int) Lists {
 	members, starts := []uint16{}, []uint32{0}
 	for range lists {
-		for range 1 + random.IntN(9) {
+		for range random.IntN(10) {
 			members = append(members, uint16(random.IntN(rows)))
 		}
 		starts = append(starts, uint32(len(members)))
@@ -50,7 +56,7 @@ func matchesPlain(t *testing.T, tolerance float64, run func(k kernels, random *r
 func TestGatherMatchesPlain(t *testing.T) {
 	matchesPlain(t, 0, func(k kernels, random *rand.Rand, width int, span Span) []float64 {
 		block := randomTable(random, 8, width)
-		k.gather(block, randomTable(random, 20, width), randomLists(random, 9, 20).Slice(2, 9), span)
+		k.gather(block, randomStrip(random, 20, span), randomLists(random, 9, 20).Slice(2, 9), span, random.IntN(2) == 0)
 		return block.Values
 	})
 }
@@ -58,7 +64,7 @@ func TestGatherMatchesPlain(t *testing.T) {
 func TestScatterMatchesPlain(t *testing.T) {
 	matchesPlain(t, 1e-15, func(k kernels, random *rand.Rand, width int, span Span) []float64 {
 		table := randomTable(random, 21, width)
-		k.scatter(table, randomTable(random, 3, width), []float64{0.3, 1, 7}, randomLists(random, 3, 20), span)
+		k.scatter(table, randomStrip(random, 3, span), []float64{0.3, 1, 7}, randomLists(random, 3, 20), span)
 		return table.Values
 	})
 }

@@ -10,16 +10,19 @@ func (plain) name() string { return "go" }
 
 func unitAt(values []float64, at int) *[Unit]float64 { return (*[Unit]float64)(values[at : at+Unit]) }
 
-func (plain) gather(block, table Table, lists Lists, span Span) {
+func (plain) gather(block, table Table, lists Lists, span Span, add bool) {
 	for n := range lists.Len() {
 		rows := lists.At(n)
 		for k := span.Low; k < span.High; k += Unit {
 			var a, b, c, d, e, f, g, h float64
 			for _, row := range rows {
-				u := unitAt(table.Values, int(row)*table.Stride+k)
+				u := unitAt(table.Values, table.at(int(row), k))
 				a, b, c, d, e, f, g, h = a+u[0], b+u[1], c+u[2], d+u[3], e+u[4], f+u[5], g+u[6], h+u[7]
 			}
-			u := unitAt(block.Values, n*block.Stride+k)
+			u := unitAt(block.Values, block.at(n, k))
+			if add {
+				a, b, c, d, e, f, g, h = a+u[0], b+u[1], c+u[2], d+u[3], e+u[4], f+u[5], g+u[6], h+u[7]
+			}
 			u[0], u[1], u[2], u[3], u[4], u[5], u[6], u[7] = a, b, c, d, e, f, g, h
 		}
 	}
@@ -29,10 +32,10 @@ func (plain) scatter(table, block Table, scales []float64, lists Lists, span Spa
 	for n, s := range scales {
 		rows := lists.At(n)
 		for k := span.Low; k < span.High; k += Unit {
-			u := unitAt(block.Values, n*block.Stride+k)
+			u := unitAt(block.Values, block.at(n, k))
 			a, b, c, d, e, f, g, h := s*u[0], s*u[1], s*u[2], s*u[3], s*u[4], s*u[5], s*u[6], s*u[7]
 			for _, row := range rows {
-				u := unitAt(table.Values, int(row)*table.Stride+k)
+				u := unitAt(table.Values, table.at(int(row), k))
 				u[0], u[1], u[2], u[3] = u[0]+a, u[1]+b, u[2]+c, u[3]+d
 				u[4], u[5], u[6], u[7] = u[4]+e, u[5]+f, u[6]+g, u[7]+h
 			}
@@ -42,7 +45,7 @@ func (plain) scatter(table, block Table, scales []float64, lists Lists, span Spa
 
 func (plain) peaks(block Table, tops, envelope []float64, span Span) {
 	for n := range tops {
-		row := block.Row(n)[span.Low:][:len(envelope)]
+		row := block.Part(n, span)[:len(envelope)]
 		top := row[0]
 		for _, value := range row {
 			if value > top { // quicker than max, which must heed NaN
@@ -60,7 +63,7 @@ func (plain) peaks(block Table, tops, envelope []float64, span Span) {
 
 func (plain) exponentiate(block Table, tops, sums []float64, span Span) {
 	for n, top := range tops {
-		row, sum := block.Row(n)[span.Low:span.High], 0.0
+		row, sum := block.Part(n, span), 0.0
 		for k, value := range row {
 			row[k] = math.Exp(max(value-top, -300))
 			sum += row[k]
@@ -96,10 +99,10 @@ func (plain) mulAdd(sum, left, right Table, rows, columns Span) {
 		for k := columns.Low; k < columns.High; k += Unit {
 			var a, b, c, d, e, f, g, h float64
 			for n := range depth {
-				s, u := left.Values[n*left.Stride+r], unitAt(right.Values, n*right.Stride+k)
+				s, u := left.Values[left.at(n, r)], unitAt(right.Values, right.at(n, k))
 				a, b, c, d, e, f, g, h = a+s*u[0], b+s*u[1], c+s*u[2], d+s*u[3], e+s*u[4], f+s*u[5], g+s*u[6], h+s*u[7]
 			}
-			u := unitAt(sum.Values, r*sum.Stride+k)
+			u := unitAt(sum.Values, sum.at(r, k))
 			u[0], u[1], u[2], u[3] = u[0]+a, u[1]+b, u[2]+c, u[3]+d
 			u[4], u[5], u[6], u[7] = u[4]+e, u[5]+f, u[6]+g, u[7]+h
 		}
@@ -107,7 +110,7 @@ func (plain) mulAdd(sum, left, right Table, rows, columns Span) {
 }
 
 func (plain) dots(products []float64, perRow int, table Table, rows []uint32, weights Table, span Span) {
-	part := func(t Table, r int) []float64 { return t.Row(r)[span.Low:][:span.High-span.Low] }
+	part := func(t Table, r int) []float64 { return t.Part(r, span)[:span.Len()] }
 	w0, w1, w2, w3 := part(weights, 0), part(weights, 1), part(weights, 2), part(weights, 3)
 	for n, row := range rows {
 		var a, b, c, d float64

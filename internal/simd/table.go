@@ -12,6 +12,7 @@ func Pad(n int) int { return (n + Unit - 1) / Unit * Unit }
 type Table struct {
 	Values []float64
 	Stride int // the length of a row, in whole units
+	First  int // the column with which rows begin, where a table holds only a strip of a wider one
 }
 
 // NewTable returns rows of zeros, each at least so wide.
@@ -21,8 +22,11 @@ func NewTable(rows, width int) Table {
 
 // Reshape gives the table another size, in the same memory if that is enough.
 // Its values are then arbitrary.
-func (t *Table) Reshape(rows, width int) {
-	t.Stride = Pad(width)
+func (t *Table) Reshape(rows, width int) { t.Cover(rows, Span{High: Pad(width)}) }
+
+// Cover is Reshape for a strip of columns.
+func (t *Table) Cover(rows int, span Span) {
+	t.First, t.Stride = span.Low, span.Len()
 	if size := rows * t.Stride; size <= cap(t.Values) {
 		t.Values = t.Values[:size]
 	} else {
@@ -42,18 +46,31 @@ func (t Table) Len() int { return len(t.Values) / t.Stride }
 // Row returns one row, with its padding.
 func (t Table) Row(r int) []float64 { return t.Values[r*t.Stride:][:t.Stride:t.Stride] }
 
+// Part returns some columns of one row.
+func (t Table) Part(r int, span Span) []float64 { return t.Row(r)[span.Low-t.First : span.High-t.First] }
+
+// at returns where a value is in Values.
+func (t Table) at(r, column int) int { return r*t.Stride + column - t.First }
+
 // Rows returns the rows from one up to another.
 func (t Table) Rows(from, to int) Table {
-	return Table{Values: t.Values[from*t.Stride : to*t.Stride], Stride: t.Stride}
+	t.Values = t.Values[from*t.Stride : to*t.Stride]
+	return t
 }
 
 // A Span is the columns from Low up to High.
 type Span struct{ Low, High int }
 
-// Whole returns the span of all columns.
-func (t Table) Whole() Span { return Span{High: t.Stride} }
+// Len returns the number of columns, or less than one if there are none.
+func (s Span) Len() int { return s.High - s.Low }
 
-// Lists are lists of a table's rows. None is empty.
+// Within returns the columns that are in both spans.
+func (s Span) Within(other Span) Span { return Span{max(s.Low, other.Low), min(s.High, other.High)} }
+
+// Whole returns the span of all columns.
+func (t Table) Whole() Span { return Span{t.First, t.First + t.Stride} }
+
+// Lists are lists of a table's rows.
 type Lists struct {
 	rows   []uint16
 	starts []uint32
@@ -63,8 +80,8 @@ type Lists struct {
 // NewLists returns the lists rows[starts[n]:starts[n+1]]. It keeps both slices.
 func NewLists(rows []uint16, starts []uint32) Lists {
 	for n := 1; n < len(starts); n++ {
-		if starts[n] <= starts[n-1] || int(starts[n]) > len(rows) {
-			panic("simd: a list is empty or out of range")
+		if starts[n] < starts[n-1] || int(starts[n]) > len(rows) {
+			panic("simd: a list is out of range")
 		}
 	}
 	lists := Lists{rows: rows, starts: starts}

@@ -2,7 +2,11 @@
 
 package simd
 
-import "golang.org/x/sys/cpu"
+import (
+"unsafe"
+
+"golang.org/x/sys/cpu"
+)
 
 // available lists the kernels that this processor runs, the fastest first.
 func available() []kernels {
@@ -22,8 +26,8 @@ type vector struct {
 	lanes    int
 	maxUnits int // the widest span that gather and scatter hold in registers
 
-	gatherUnits      func(table, block *float64, rows *uint16, starts *uint32, lists, stride, units int)
-	scatterUnits     func(table, block *float64, rows *uint16, starts *uint32, lists, stride, units int, scales *float64)
+	gatherUnits      func(table, block *float64, rows *uint16, starts *uint32, lists, stride, blockStride, units int, add bool)
+	scatterUnits     func(table, block *float64, rows *uint16, starts *uint32, lists, stride, blockStride, units int, scales *float64)
 	peakRows         func(block, tops, envelope *float64, rows, stride, bytes int)
 	exponentiateRows func(block, tops, sums *float64, rows, stride, bytes int)
 	logUnits         func(logs, values *float64, bytes int)
@@ -32,28 +36,30 @@ type vector struct {
 	dotRows          func(products, table, weights *float64, rows *uint32, pairs, productStride, stride, bytes int)
 }
 
+func (t Table) address(column int) *float64 { return &t.Values[t.at(0, column)] }
+
 func (v *vector) name() string { return v.label }
 
-func (v *vector) gather(block, table Table, lists Lists, span Span) {
+func (v *vector) gather(block, table Table, lists Lists, span Span, add bool) {
 	for k := span.Low; k < span.High; k += v.maxUnits * Unit {
 		units := min(v.maxUnits, (span.High-k)/Unit)
-		v.gatherUnits(&table.Values[k], &block.Values[k], &lists.rows[0], &lists.starts[0], lists.Len(), 8*table.Stride, units)
+		v.gatherUnits(table.address(k), block.address(k), unsafe.SliceData(lists.rows), &lists.starts[0], lists.Len(), 8*table.Stride, 8*block.Stride, units, add)
 	}
 }
 
 func (v *vector) scatter(table, block Table, scales []float64, lists Lists, span Span) {
 	for k := span.Low; k < span.High; k += v.maxUnits * Unit {
 		units := min(v.maxUnits, (span.High-k)/Unit)
-		v.scatterUnits(&table.Values[k], &block.Values[k], &lists.rows[0], &lists.starts[0], lists.Len(), 8*table.Stride, units, &scales[0])
+		v.scatterUnits(table.address(k), block.address(k), unsafe.SliceData(lists.rows), &lists.starts[0], lists.Len(), 8*table.Stride, 8*block.Stride, units, &scales[0])
 	}
 }
 
 func (v *vector) peaks(block Table, tops, envelope []float64, span Span) {
-	v.peakRows(&block.Values[span.Low], &tops[0], &envelope[0], len(tops), 8*block.Stride, 8*len(envelope))
+	v.peakRows(block.address(span.Low), &tops[0], &envelope[0], len(tops), 8*block.Stride, 8*len(envelope))
 }
 
 func (v *vector) exponentiate(block Table, tops, sums []float64, span Span) {
-	v.exponentiateRows(&block.Values[span.Low], &tops[0], &sums[0], len(tops), 8*block.Stride, 8*(span.High-span.Low))
+	v.exponentiateRows(block.address(span.Low), &tops[0], &sums[0], len(tops), 8*block.Stride, 8*span.Len())
 }
 
 func (v *vector) log(logs, values []float64) {
@@ -70,8 +76,8 @@ func (v *vector) convolve(table, weights Table, from, to int) {
 
 func (v *vector) mulAdd(sum, left, right Table, rows, columns Span) {
 	for r := rows.Low; r < rows.High; r += v.lanes {
-		v.mulAddTiles(&sum.Row(r)[columns.Low], &left.Values[r], &right.Values[columns.Low],
-			left.Len(), (columns.High-columns.Low)/Unit, 8*sum.Stride, 8*left.Stride, 8*right.Stride)
+		v.mulAddTiles(&sum.Values[sum.at(r, columns.Low)], left.address(r), right.address(columns.Low),
+			left.Len(), columns.Len()/Unit, 8*sum.Stride, 8*left.Stride, 8*right.Stride)
 	}
 }
 
@@ -84,5 +90,5 @@ func (v *vector) dots(products []float64, perRow int, table Table, rows []uint32
 		last := len(rows) - 2
 		v.dots(products[last*perRow:], perRow, table, rows[last:], weights, span)
 	}
-	v.dotRows(&products[0], &table.Values[span.Low], &weights.Values[span.Low], &rows[0], len(rows)/2, 8*perRow, 8*table.Stride, 8*(span.High-span.Low))
+	v.dotRows(&products[0], table.address(span.Low), weights.address(span.Low), &rows[0], len(rows)/2, 8*perRow, 8*table.Stride, 8*span.Len())
 }

@@ -9,9 +9,8 @@ import (
 const (
 	// maxBundleBits makes a bundle's answers fit in a byte.
 	maxBundleBits = 8
-	// usualTableRows bounds a shard's table, and with it a thread's memory,
-	// unless single items already need more.
-	usualTableRows = 8192
+	// mostDirectKeys is the size from which a bundle's table is quicker to make from those of its halves.
+	mostDirectKeys = 16
 )
 
 // A bundle is a few items of one block. Their answers are the digits of one key,
@@ -20,23 +19,6 @@ type bundle struct {
 	*block
 	columns []*answer.Column
 	span    int // the number of possible keys
-}
-
-// planBundles cuts the blocks into the largest bundles that are worth their tables.
-func planBundles(blocks []*block, layout Layout) []bundle {
-	for bits := maxBundleBits; ; bits-- {
-		var bundles []bundle
-		rows := 0
-		for _, b := range blocks {
-			bundles = append(bundles, b.cut(min(bits, worthwhileBits(b.size)), layout)...)
-		}
-		for _, b := range bundles {
-			rows += b.span
-		}
-		if rows <= usualTableRows || bits == 0 {
-			return bundles
-		}
-	}
 }
 
 // worthwhileBits minimises the work per item, size/bits for the examinees and
@@ -49,8 +31,9 @@ func worthwhileBits(size int) int {
 	return bits
 }
 
-// cut makes as few bundles as the bits allow, and those as small as can be.
-func (b *block) cut(bits int, layout Layout) []bundle {
+// cut makes as few bundles as are worth their tables, and those as small as can be.
+func (b *block) cut(layout Layout) []bundle {
+	bits := worthwhileBits(b.size)
 	fill := func(limit int) (bundles []bundle) {
 		for c, column := range b.columns {
 			digits := radix(column, b.size, layout)
@@ -67,6 +50,18 @@ func (b *block) cut(bits int, layout Layout) []bundle {
 		bundles = fill(1 << (bits - 1))
 	}
 	return bundles
+}
+
+// parts returns the bundle itself, or its two halves: key = low key + low.span·high key.
+func (b bundle) parts(layout Layout) []bundle {
+	if b.span <= mostDirectKeys || len(b.columns) == 1 {
+		return []bundle{b}
+	}
+	low := bundle{block: b.block, columns: b.columns[:len(b.columns)/2], span: 1}
+	for _, column := range low.columns {
+		low.span *= radix(column, b.size, layout)
+	}
+	return []bundle{low, {block: b.block, columns: b.columns[len(low.columns):], span: b.span / low.span}}
 }
 
 // fillKeys writes the key of each of the block's examinees into keys, which are
@@ -105,16 +100,15 @@ func addMultiple(keys, digits []uint8, factor uint8) {
 	}
 }
 
-// cells appends the cells that a key stands for, and returns the sum of their
-// categories and the most that it could be.
-func (b bundle) cells(cells []uint16, key int, layout Layout) (_ []uint16, score, most int) {
+// cells appends the cells that a key stands for, and tallies them.
+func (b bundle) cells(cells []uint16, key int, layout Layout) (_ []uint16, sum tally) {
 	for _, column := range b.columns {
 		digits, categories := radix(column, b.size, layout), layout.categories(column.Item)
 		if category := key%digits - (digits - categories); category >= 0 {
 			cells = append(cells, uint16(layout.Cell(column.Item, category)))
-			score, most = score+category, most+categories-1
+			sum += answerTally(category, categories-1)
 		}
 		key /= digits
 	}
-	return cells, score, most
+	return cells, sum
 }

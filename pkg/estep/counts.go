@@ -50,35 +50,22 @@ func (t *Tables) Add(total *Counts, patterns *Patterns) {
 
 // AddAndWalk is Add, with a visit to every posterior on the way.
 func (t *Tables) AddAndWalk(total *Counts, patterns *Patterns, visit func(*Batch)) {
-	w := workspaces.Get().(*workspace)
-	defer workspaces.Put(w)
-	w.keyCounts.Reshape(patterns.keys.Len(), t.logs.Stride)
-	clear(w.keyCounts.Values)
-	scales, logs, logLikelihood := make([]float64, batchSize), make([]float64, batchSize), 0.0
-	t.walk(w, patterns, func(b *Batch, lists simd.Lists) {
-		simd.Log(logs, b.sums[:b.Count])
-		subtotal := 0.0
-		for n, mass := range patterns.mass[b.First:][:b.Count] {
-			scales[n] = mass / b.sums[n]
-			subtotal += mass * (b.tops[n] + logs[n])
-		}
-		logLikelihood += subtotal
-		simd.Scatter(w.keyCounts, b.values, scales, lists, b.span())
-		visit(b)
-	})
-
-	w.cellCounts.Reshape(t.layout.Cells(), t.logs.Stride)
-	clear(w.cellCounts.Values)
-	simd.Scatter(w.cellCounts, w.keyCounts, w.ones(patterns.keys.Len()), patterns.keys, t.logs.Whole())
-	nodes := t.request.Grid.Size()
 	if total.Fit.Len() == 0 {
 		// No answer's log-probability is below that of 1e-300.
 		worstFit := t.request.Mass * float64(len(t.request.Items)+1) * -math.Log(1e-300)
-		*total = Counts{Cells: fixed.New(t.layout.Cells()*nodes, t.request.Mass), Fit: fixed.New(1, worstFit)}
+		*total = Counts{Cells: fixed.New(t.layout.Cells()*t.request.Grid.Size(), t.request.Mass), Fit: fixed.New(1, worstFit)}
 	}
-	for cell := range t.layout.Cells() {
-		total.Cells.Add(cell*nodes, w.cellCounts.Row(cell)[:nodes]...)
-	}
+	logs, logLikelihood := make([]float64, batchSize), 0.0
+	t.walk(patterns, &total.Cells, func(b *Batch) {
+		simd.Log(logs, b.sums[:b.Count])
+		subtotal := 0.0
+		for n, mass := range patterns.mass[b.First:][:b.Count] {
+			b.scales[n] = mass / b.sums[n]
+			subtotal += mass * (b.tops[n] + logs[n])
+		}
+		logLikelihood += subtotal
+		visit(b)
+	})
 	total.Fit.Add(0, logLikelihood)
 	if t.request.Sampling != nil && patterns.Len() > 0 {
 		total.Forms.merge(patterns.sample(t.request.Sampling))

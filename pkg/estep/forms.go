@@ -51,7 +51,7 @@ func (p *Patterns) sample(rates []float64) Forms {
 	var cells []uint16
 	var key []byte
 	for pattern, mass := range p.mass {
-		group := p.keys.At(int(p.rows.At(pattern)[0]))[0]
+		group := p.group(pattern)
 		if due[group] += mass * rates[group]; due[group] < 1 {
 			continue
 		}

@@ -8,72 +8,47 @@ import (
 	"github.com/thetagrid/thetagrid/pkg/answer"
 )
 
-// Patterns are a shard's distinct patterns of group and answers, packed for many
-// passes and sorted by score, so that neighbours have similar posteriors.
-type Patterns struct {
-	// Of gives each examinee's pattern.
-	Of []int32
-
-	layout  Layout
-	keys    simd.Lists // for each row of the shard's table, the cells that it sums
-	rows    simd.Lists // for each pattern, its rows of that table; the group's is first
-	mass    []float64  // for each pattern, the sum of frequency × weight
-	squares []float64  // and of frequency × weight²; nil without weights
-}
-
-// Len returns the number of patterns.
-func (p *Patterns) Len() int { return len(p.mass) }
-
-// Mass returns how many examinees a pattern stands for, weights included.
-func (p *Patterns) Mass(pattern int) float64 { return p.mass[pattern] }
-
-// SquaredMass returns a pattern's sum of frequency × weight², for sandwich errors.
-func (p *Patterns) SquaredMass(pattern int) float64 {
-	if p.squares == nil {
-		return p.mass[pattern]
-	}
-	return p.squares[pattern]
-}
-
-// Bytes returns the memory that the patterns hold.
-func (p *Patterns) Bytes() int {
-	return 4*len(p.Of) + p.keys.Bytes() + p.rows.Bytes() + 8*(len(p.mass)+len(p.squares))
-}
-
-// AppendCells appends a pattern's cells: its group's, then one for each answer.
-func (p *Patterns) AppendCells(cells []uint16, pattern int) []uint16 {
-	for _, row := range p.rows.At(pattern) {
-		cells = append(cells, p.keys.At(int(row))...)
-	}
-	return cells
-}
-
 // A packer holds the memory that packing needs for a while.
 type packer struct {
-	layout    Layout
-	cells     []uint16 // with cellStarts, what becomes Patterns.keys
-	cellStart []uint32
-	keys      []uint8  // every bundle's keys, one after another
-	rowOf     []uint16 // for each bundle and key, its table row; noRow if it has no answer
-	tallies   []tally  // by examinee
-	spread    []uint8
-	rows      []uint16 // by examinee, from starts[j]
-	starts    []uint32
-	seen      []int32
+	layout  Layout
+	tallies []tally // by examinee
+	drafts  []lists // for each section, each examinee's rows
+	seen    []int32
+
+	// Of the section in hand:
+	parts, pairs lists
+	worth        []tally // by row of its table
+	keys, spread []uint8 // keys are those of every bundle, one after another
 }
 
-const noRow = 1<<16 - 1
+// lists are [simd.Lists] in the making.
+type lists struct {
+	rows   []uint16
+	starts []uint32
+}
 
-// A tally sums up an examinee in one addition per bundle: 21 bits each for the
-// number of table rows, the score and the highest possible score.
+func (l *lists) at(n int32) []uint16 { return l.rows[l.starts[n]:l.starts[n+1]] }
+
+func (l *lists) reset() { l.rows, l.starts = l.rows[:0], append(l.starts[:0], 0) }
+
+func (l *lists) endList() { l.starts = append(l.starts, uint32(len(l.rows))) }
+
+func (l *lists) finished() simd.Lists {
+	return simd.NewLists(slices.Clone(l.rows), slices.Clone(l.starts))
+}
+
+// A tally sums up an examinee in one addition per bundle: 16 bits each for the number
+// of rows in a section, that of answers, the score and the highest possible score.
 type tally uint64
 
-func newTally(score, most int) tally { return tally(1 | score<<21 | most<<42) }
+func answerTally(score, most int) tally { return 1<<16 | tally(score)<<32 | tally(most)<<48 }
 
-func (t tally) rows() uint32 { return uint32(t & (1<<21 - 1)) }
+func (t tally) rows() uint16 { return uint16(t) }
+
+func (t tally) answers() int { return int(uint16(t >> 16)) }
 
 // rank orders examinees by their share of the highest possible score.
-func (t tally) rank() int { return int(uint32(t>>21&(1<<21-1)) * (ranks - 1) / max(uint32(t>>42), 1)) }
+func (t tally) rank() int { return int(uint32(uint16(t>>32)) * (ranks - 1) / max(uint32(t>>48), 1)) }
 
 const ranks = 256
 
@@ -83,12 +58,24 @@ var packers = sync.Pool{New: func() any { return new(packer) }}
 func Pack(shard *answer.Shard, layout Layout) *Patterns {
 	p := packers.Get().(*packer)
 	defer packers.Put(p)
-	p.layout, p.cells, p.cellStart = layout, nil, []uint32{0}
-	bundles := planBundles(findBlocks(shard, layout), layout)
-	groupRows := p.listGroups(shard)
-	p.listKeys(bundles, shard.Examinees)
-	p.listRows(bundles, shard, groupRows)
-	return p.distinct(shard)
+	plan := planSections(findBlocks(shard, layout), shard.Examinees, layout)
+	p.layout, p.tallies, p.spread = layout, zeros(p.tallies, shard.Examinees), zeros(p.spread, shard.Examinees)
+	p.drafts = slices.Grow(p.drafts[:0], len(plan))[:len(plan)]
+	sections := make([]section, len(plan))
+	for n, bundles := range plan {
+		p.parts.reset()
+		p.pairs.reset()
+		p.worth = p.worth[:0]
+		var groupRows []uint16
+		if n == 0 {
+			groupRows = p.listGroups(shard)
+		}
+		firstRows := p.listKeys(bundles)
+		p.tallyKeys(bundles, firstRows)
+		p.listRows(&p.drafts[n], bundles, firstRows, shard, groupRows)
+		sections[n] = section{parts: p.parts.finished(), pairs: p.pairs.finished()}
+	}
+	return p.distinct(shard, sections)
 }
 
 // zeros returns n zeros, in the slice's memory if that is enough.
@@ -98,51 +85,63 @@ func zeros[T any](slice []T, n int) []T {
 	return slice
 }
 
-// closeRow ends the list of cells of a table row, and returns that row.
-func (p *packer) closeRow() uint16 {
-	p.cellStart = append(p.cellStart, uint32(len(p.cells)))
-	return uint16(len(p.cellStart) - 2)
-}
-
 // listGroups gives a table row to each group that is here.
 func (p *packer) listGroups(shard *answer.Shard) []uint16 {
+	const noRow = 1<<16 - 1
 	rows := slices.Repeat([]uint16{noRow}, p.layout.Groups())
 	for j := range max(len(shard.Group), min(shard.Examinees, 1)) {
 		if g := shard.GroupOf(j); rows[g] == noRow {
-			p.cells = append(p.cells, uint16(g))
-			rows[g] = p.closeRow()
+			rows[g], p.worth, p.parts.rows = uint16(len(p.worth)), append(p.worth, 0), append(p.parts.rows, uint16(g))
+			p.parts.endList()
 		}
 	}
 	return rows
 }
 
-// listKeys works out the keys, gives a table row to each that occurs, and tallies them.
-func (p *packer) listKeys(bundles []bundle, examinees int) {
+// listKeys gives a table row to each key, and returns that of each bundle's first.
+func (p *packer) listKeys(bundles []bundle) (firstRows []int) {
+	firstRows, lowKeys := make([]int, len(bundles)), make([]int, len(bundles))
+	for n, b := range bundles {
+		parts := b.parts(p.layout)
+		firstRows[n], lowKeys[n] = len(p.worth), parts[0].span
+		for _, part := range parts {
+			for key := range part.span {
+				var worth tally
+				p.parts.rows, worth = part.cells(p.parts.rows, key, p.layout)
+				p.parts.endList()
+				p.worth = append(p.worth, worth)
+			}
+		}
+	}
+	for n, b := range bundles {
+		if low, lows := firstRows[n], lowKeys[n]; lows < b.span {
+			firstRows[n] = len(p.worth)
+			for high := range b.span / lows {
+				for first, second := low, low+lows+high; first < low+lows; first++ {
+					p.pairs.rows, p.worth = append(p.pairs.rows, uint16(first), uint16(second)), append(p.worth, p.worth[first]+p.worth[second])
+					p.pairs.endList()
+				}
+			}
+		}
+	}
+	for row, worth := range p.worth {
+		p.worth[row] += min(worth, 1) // a key without an answer is in nobody's list
+	}
+	return firstRows
+}
+
+// tallyKeys works out everyone's keys, and adds them to the tallies.
+func (p *packer) tallyKeys(bundles []bundle, firstRows []int) {
 	total := 0
 	for _, b := range bundles {
 		total += b.size
 	}
-	p.keys, p.spread, p.tallies, p.rowOf = zeros(p.keys, total), zeros(p.spread, examinees), zeros(p.tallies, examinees), p.rowOf[:0]
+	p.keys = zeros(p.keys, total)
 	rest, sums := p.keys, p.tallies
-	for _, b := range bundles {
-		keys := rest[:b.size]
+	for n, b := range bundles {
+		keys, worth := rest[:b.size], p.worth[firstRows[n]:]
 		rest = rest[b.size:]
 		b.fillKeys(keys, p.spread, p.layout)
-		var occurs [1 << maxBundleBits]bool
-		var worth [1 << maxBundleBits]tally
-		for _, key := range keys {
-			occurs[key] = true
-		}
-		for key := range b.span {
-			row, score, most := uint16(noRow), 0, 0
-			if occurs[key] {
-				p.cells, score, most = b.cells(p.cells, key, p.layout)
-			}
-			if most > 0 {
-				row, worth[key] = p.closeRow(), newTally(score, most)
-			}
-			p.rowOf = append(p.rowOf, row)
-		}
 		if b.rows == nil {
 			for j, key := range keys {
 				sums[j] += worth[key]
@@ -154,33 +153,32 @@ func (p *packer) listKeys(bundles []bundle, examinees int) {
 	}
 }
 
-// listRows writes each examinee's list of table rows. It fills them from the end,
-// so that each cursor finishes at its list's start.
-func (p *packer) listRows(bundles []bundle, shard *answer.Shard, groupRows []uint16) {
-	p.starts = zeros(p.starts, shard.Examinees+1)
-	starts, end := p.starts, uint32(0)
+// listRows writes each examinee's list of table rows, with the group's if those are given.
+// It fills them from the end, so that each cursor finishes at its list's start.
+func (p *packer) listRows(draft *lists, bundles []bundle, firstRows []int, shard *answer.Shard, groupRows []uint16) {
+	starts, end := zeros(draft.starts, shard.Examinees+1), uint32(0)
 	for j, t := range p.tallies {
-		end += 1 + t.rows()
-		starts[j] = end
+		end += uint32(t.rows()) + uint32(min(len(groupRows), 1))
+		starts[j], p.tallies[j] = end, t-tally(t.rows())
 	}
 	starts[shard.Examinees] = end
-	p.rows = slices.Grow(p.rows[:0], int(end))[:end]
-	rows, allKeys, allRows := p.rows, p.keys, p.rowOf
-	for _, b := range bundles {
-		keys, rowOf := allKeys[:b.size], allRows[:b.span]
-		allKeys, allRows = allKeys[b.size:], allRows[b.span:]
+	rows, rest := slices.Grow(draft.rows[:0], int(end))[:end], p.keys
+	*draft = lists{rows, starts}
+	for n, b := range bundles {
+		keys, first, empty := rest[:b.size], uint16(firstRows[n]), p.worth[firstRows[n]] == 0
+		rest = rest[b.size:]
 		for n, key := range keys {
-			if row := rowOf[key]; row != noRow {
+			if !empty || key > 0 {
 				j := n
 				if b.rows != nil {
 					j = int(b.rows[n])
 				}
 				starts[j]--
-				rows[starts[j]] = row
+				rows[starts[j]] = first + uint16(key)
 			}
 		}
 	}
-	for j := range shard.Examinees {
+	for j := range shard.Examinees * min(len(groupRows), 1) {
 		starts[j]--
 		rows[starts[j]] = groupRows[shard.GroupOf(j)]
 	}

@@ -2,6 +2,7 @@ package estep
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/thetagrid/thetagrid/internal/simd"
 	"github.com/thetagrid/thetagrid/pkg/grid"
@@ -27,6 +28,7 @@ type Tables struct {
 	layout  Layout
 	logs    simd.Table
 	onePeak bool // every log is concave in θ, and so is every log posterior
+	screen  func() *screen
 }
 
 // never is the log-prior of the padding after the last node.
@@ -36,6 +38,7 @@ const never = -1e300
 func NewTables(request Request) *Tables {
 	g, layout := request.Grid, request.Layout()
 	t := &Tables{request: request, layout: layout, logs: simd.NewTable(layout.Cells(), g.Size())}
+	t.screen = sync.OnceValue(t.newScreen)
 	levels := make([]float64, g.Size())
 	simd.Log(levels, g.GuessingWeights)
 	for group, population := range request.Populations {

@@ -4,50 +4,106 @@ import (
 	"sync"
 
 	"github.com/thetagrid/thetagrid/internal/simd"
+	"github.com/thetagrid/thetagrid/pkg/fixed"
 )
 
-// A workspace is the memory of one goroutine's pass over one shard.
-type workspace struct {
-	keys, batch, keyCounts, cellCounts simd.Table
-	allOnes                            []float64
+// smallTable is the number of values up to which a shard's table is made whole.
+const smallTable = 1 << 19
+
+// A walker is the memory of one goroutine's pass over one shard.
+type walker struct {
+	*Tables
+	patterns *Patterns
+	total    *fixed.Sums // by cell and node; nil where nothing is counted
+
+	keys, keyCounts, cellCounts simd.Table
+	batches                     []Batch
+	values, envelope, ones      []float64
 }
 
-func (w *workspace) ones(n int) []float64 {
-	for len(w.allOnes) < n {
-		w.allOnes = append(w.allOnes, 1)
-	}
-	return w.allOnes
-}
-
-var workspaces = sync.Pool{New: func() any { return new(workspace) }}
+var walkers = sync.Pool{New: func() any { return new(walker) }}
 
 // Walk visits the posterior of every pattern, in order.
-func (t *Tables) Walk(patterns *Patterns, visit func(*Batch)) {
-	w := workspaces.Get().(*workspace)
-	defer workspaces.Put(w)
-	t.walk(w, patterns, func(b *Batch, _ simd.Lists) { visit(b) })
-}
+func (t *Tables) Walk(patterns *Patterns, visit func(*Batch)) { t.walk(patterns, nil, visit) }
 
 // WalkOne visits the posterior of one list of cells, a group's among them.
 func (t *Tables) WalkOne(cells []uint16, visit func(*Batch)) {
-	w := workspaces.Get().(*workspace)
-	defer workspaces.Put(w)
-	w.batch.Reshape(1, t.logs.Stride)
-	batch := t.newBatch()
-	batch.fill(t, w.batch, t.logs, simd.NewLists(cells, []uint32{0, uint32(len(cells))}))
-	visit(batch)
+	b := &Batch{Count: 1, values: simd.NewTable(1, t.logs.Stride)}
+	simd.Gather(b.values, t.logs, simd.NewLists(cells, []uint32{0, uint32(len(cells))}), t.logs.Whole())
+	b.exponentiate(b.mattering(make([]float64, t.logs.Stride)), t.request.Grid.Size())
+	visit(b)
 }
 
-// walk tabulates the shard's keys in w.keys. Then it visits the posteriors of a few
-// patterns at a time, with their lists of those keys.
-func (t *Tables) walk(w *workspace, patterns *Patterns, visit func(*Batch, simd.Lists)) {
-	w.keys.Reshape(patterns.keys.Len(), t.logs.Stride)
-	w.batch.Reshape(batchSize, t.logs.Stride)
-	simd.Gather(w.keys, t.logs, patterns.keys, t.logs.Whole())
-	batch := t.newBatch()
-	for batch.First = 0; batch.First < patterns.Len(); batch.First += batchSize {
-		lists := patterns.rows.Slice(batch.First, min(batch.First+batchSize, patterns.Len()))
-		batch.fill(t, w.batch.Rows(0, lists.Len()), w.keys, lists)
-		visit(batch, lists)
+// walk is Walk. If there is a total, it adds the posteriors, times the scales that the visit gave them.
+func (t *Tables) walk(patterns *Patterns, total *fixed.Sums, visit func(*Batch)) {
+	w := walkers.Get().(*walker)
+	defer walkers.Put(w)
+	defer func() { w.Tables, w.patterns, w.total = nil, nil, nil }()
+	w.Tables, w.patterns, w.total, w.envelope = t, patterns, total, zeros(w.envelope, t.logs.Stride)
+	if sections := patterns.sections; len(sections) == 1 && sections[0].size()*t.logs.Stride <= smallTable {
+		w.inTurn(&sections[0], visit)
+	} else {
+		w.inTiles(visit)
+	}
+}
+
+// inTurn makes the whole table, and finishes each batch before the next.
+//
+// A posterior with one peak that is negligible at both ends of a span is so beyond
+// them, and then only the span near the last batch's is evaluated. Where there may
+// be a second peak, every node is.
+func (w *walker) inTurn(s *section, visit func(*Batch)) {
+	whole := w.logs.Whole()
+	s.tabulate(&w.keys, w.logs, whole)
+	if w.total != nil {
+		zero(&w.keyCounts, s.size(), whole)
+	}
+	b, likely := new(Batch), whole
+	b.values.Reshape(batchSize, whole.High)
+	evaluate := func(span simd.Span) simd.Span {
+		b.values.Cover(b.Count, span)
+		simd.Gather(b.values, w.keys, b.lists(s), span)
+		return b.mattering(w.envelope)
+	}
+	for ; b.First < w.patterns.Len(); b.First += batchSize {
+		b.Count = min(batchSize, w.patterns.Len()-b.First)
+		span := evaluate(likely)
+		if span.Low == likely.Low && span.Low > 0 || span.High == likely.High && span.High < whole.High {
+			span = evaluate(whole)
+		}
+		if w.onePeak {
+			const room = 2
+			likely = inUnits(simd.Span{Low: span.Low - room, High: span.High + room}.Within(whole))
+		}
+		b.exponentiate(span, w.request.Grid.Size())
+		visit(b)
+		if w.total != nil {
+			simd.Scatter(w.keyCounts, b.values, b.scales[:], b.lists(s), b.span())
+		}
+	}
+	if w.total != nil {
+		zero(&w.cellCounts, w.layout.Cells(), whole)
+		w.unfold(s, w.keyCounts)
+		w.addCellCounts()
+	}
+}
+
+func zero(table *simd.Table, rows int, span simd.Span) {
+	table.Cover(rows, span)
+	clear(table.Values)
+}
+
+func (w *walker) unfold(s *section, keyCounts simd.Table) {
+	for len(w.ones) < s.size() {
+		w.ones = append(w.ones, 1)
+	}
+	s.unfold(w.cellCounts, keyCounts, w.ones)
+}
+
+func (w *walker) addCellCounts() {
+	nodes := w.request.Grid.Size()
+	span := w.cellCounts.Whole().Within(simd.Span{High: nodes})
+	for cell := range w.layout.Cells() {
+		w.total.Add(cell*nodes+span.Low, w.cellCounts.Part(cell, span)...)
 	}
 }

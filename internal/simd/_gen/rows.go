@@ -8,19 +8,19 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-const listsSignature = "table, block *float64, rows *uint16, starts *uint32, lists, stride, units int"
+const listsSignature = "table, block *float64, rows *uint16, starts *uint32, lists, stride, blockStride, units int"
 
 // A listStep is the work on one list, for a fixed number of vectors.
 type listStep struct {
 	before func(block reg.Register) []reg.VecVirtual
 	onRow  func(held []reg.VecVirtual, row reg.Register)
-	after  func(held []reg.VecVirtual, block reg.Register)
+	after  func(held []reg.VecVirtual, block reg.Register, label string)
 }
 
 // overLists writes one loop for each width, so that a list's vectors stay in registers.
 func (s isa) overLists(step func(vectors int) listStep) {
 	table, block, rows, starts := integer("table"), integer("block"), integer("rows"), integer("starts")
-	lists, stride, units := integer("lists"), integer("stride"), integer("units")
+	lists, stride, blockStride, units := integer("lists"), integer("stride"), integer("blockStride"), integer("units")
 	for width := 1; width <= s.maxUnits; width++ {
 		name := func(part string) string { return fmt.Sprintf("%s%d", part, width) }
 		work := step(width * unit / s.lanes)
@@ -31,6 +31,8 @@ func (s isa) overLists(step func(vectors int) listStep) {
 			MOVL(Mem{Base: starts}, next.As32())
 			MOVL(Mem{Base: starts, Disp: 4}, end.As32())
 			held := work.before(block)
+			CMPQ(next, end)
+			JAE(LabelRef(name("ended")))
 			Label(name("row"))
 			MOVWQZX(Mem{Base: rows, Index: next, Scale: 2}, row)
 			IMULQ(stride, row)
@@ -39,8 +41,9 @@ func (s isa) overLists(step func(vectors int) listStep) {
 			INCQ(next)
 			CMPQ(next, end)
 			JB(LabelRef(name("row")))
-			work.after(held, block)
-			ADDQ(stride, block)
+			Label(name("ended"))
+			work.after(held, block, name("after"))
+			ADDQ(blockStride, block)
 			ADDQ(Imm(4), starts)
 		})
 		JMP(LabelRef("done"))
@@ -50,7 +53,8 @@ func (s isa) overLists(step func(vectors int) listStep) {
 }
 
 func (s isa) gather() {
-	s.function("gather", "func("+listsSignature+")")
+	s.function("gather", "func("+listsSignature+", add bool)")
+	add := Load(Param("add"), GP8())
 	s.overLists(func(vectors int) listStep {
 		return listStep{
 			before: func(reg.Register) (sums []reg.VecVirtual) {
@@ -64,7 +68,13 @@ func (s isa) gather() {
 					VADDPD(s.at(row, v), sum, sum)
 				}
 			},
-			after: func(sums []reg.VecVirtual, block reg.Register) {
+			after: func(sums []reg.VecVirtual, block reg.Register, store string) {
+				TESTB(add, add)
+				JZ(LabelRef(store))
+				for v, sum := range sums {
+					VADDPD(s.at(block, v), sum, sum)
+				}
+				Label(store)
 				for v, sum := range sums {
 					VMOVUPD(sum, s.at(block, v))
 				}
@@ -93,7 +103,7 @@ func (s isa) scatter() {
 					VMOVUPD(sum, s.at(row, v))
 				}
 			},
-			after: func([]reg.VecVirtual, reg.Register) { ADDQ(Imm(8), scales) },
+			after: func([]reg.VecVirtual, reg.Register, string) { ADDQ(Imm(8), scales) },
 		}
 	})
 }
