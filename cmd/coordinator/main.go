@@ -9,7 +9,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/thetagrid/thetagrid/internal/limits"
+	_ "github.com/thetagrid/thetagrid/internal/limits/heap" // for its effect
 	"github.com/thetagrid/thetagrid/internal/report"
 	"github.com/thetagrid/thetagrid/internal/run"
 	"github.com/thetagrid/thetagrid/pkg/problem"
@@ -38,7 +38,6 @@ func exitCode(err error) int {
 }
 
 func main() {
-	limits.PrepareHeap()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	os.Exit(execute(ctx, os.Args[1:], os.Stdout, os.Stderr))

@@ -105,7 +105,7 @@ func (c *Coordinator) start(ctx context.Context, service Service) (err error) {
 	}
 	if c.config.inProcess() {
 		c.worker = NewWorker(WorkerConfig{Threads: c.config.Threads}, service)
-		if err := c.worker.attach(c.conn); err != nil {
+		if err := c.worker.attach(c.depot); err != nil {
 			return err
 		}
 	}

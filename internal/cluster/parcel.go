@@ -54,10 +54,15 @@ func (d *depot) shelve(data []byte) parcel {
 
 func (d *depot) discard(p parcel) { d.stock.Delete(p.Subject) }
 
+func (d *depot) stocked(subject string) []byte {
+	stocked, _ := d.stock.Load(subject)
+	data, _ := stocked.([]byte)
+	return data
+}
+
 // serve answers an offset with the piece that starts there, or with nothing.
 func (d *depot) serve(msg *nats.Msg) {
-	stocked, _ := d.stock.Load(msg.Subject)
-	data, _ := stocked.([]byte)
+	data := d.stocked(msg.Subject)
 	offset, err := strconv.Atoi(string(msg.Data))
 	if err != nil || offset < 0 || offset > len(data) {
 		offset = len(data)
@@ -68,10 +73,13 @@ func (d *depot) serve(msg *nats.Msg) {
 // errUndelivered is a fault of the network, for which no shard or worker is to blame.
 var errUndelivered = errors.New("a parcel did not arrive")
 
-// unpack returns a parcel's bytes. Each piece must arrive within the patience.
+// unpack returns a parcel's bytes, which the caller must not change. Each piece must arrive within the patience.
 func (d *depot) unpack(ctx context.Context, p parcel, body []byte, patience time.Duration) ([]byte, error) {
 	if p.Subject == "" {
 		return body, nil
+	}
+	if data := d.stocked(p.Subject); data != nil {
+		return data, nil // a coordinator shares its depot with the worker in its process
 	}
 	data := make([]byte, 0, max(0, min(p.Size, 1<<30)))
 	for len(data) < p.Size {

@@ -64,7 +64,11 @@ func (w *Worker) Serve(ctx context.Context) error {
 		return err
 	}
 	defer conn.Close()
-	if err := w.attach(conn); err != nil {
+	depot, err := openDepot(conn)
+	if err != nil {
+		return err
+	}
+	if err := w.attach(depot); err != nil {
 		return err
 	}
 	w.config.Log.Info("ready", "worker", w.name, "threads", w.config.Threads, "version", ownVersion())
@@ -74,14 +78,13 @@ func (w *Worker) Serve(ctx context.Context) error {
 	return nil
 }
 
-func (w *Worker) attach(conn *nats.Conn) (err error) {
+// attach starts to listen on the depot's connection.
+func (w *Worker) attach(depot *depot) (err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.conn = conn
+	conn := depot.conn
+	w.conn, w.depot = conn, depot
 	if w.js, err = jetstream.New(conn); err != nil {
-		return err
-	}
-	if w.depot, err = openDepot(conn); err != nil {
 		return err
 	}
 	inbox := conn.NewInbox()

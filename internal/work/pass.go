@@ -1,10 +1,7 @@
 package work
 
 import (
-	"bytes"
 	"context"
-	"encoding/gob"
-	"fmt"
 	"sync"
 
 	"github.com/thetagrid/thetagrid/internal/cluster"
@@ -100,17 +97,3 @@ func (t *task[Sum]) Sum() ([]byte, error) {
 	return appendEncoded(nil, total)
 }
 
-func appendEncoded[T any](data []byte, value *T) ([]byte, error) {
-	buffer := bytes.NewBuffer(data)
-	if err := gob.NewEncoder(buffer).Encode(value); err != nil {
-		return nil, fmt.Errorf("encoding %T: %w", value, err)
-	}
-	return buffer.Bytes(), nil
-}
-
-func decode[T any](data []byte) (value T, err error) {
-	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(&value); err != nil {
-		return value, fmt.Errorf("decoding %T: %w", value, err)
-	}
-	return value, nil
-}

@@ -10,7 +10,8 @@ import (
 const (
 	// tileValues is what the second-level cache holds of a table, beside the batches.
 	tileValues = 80 << 10
-	// roundValues bounds the values of the batches that share the making of the tiles.
+	// roundValues bounds the values of the batches that share the making of the tiles,
+	// unless the cells' logs take more.
 	roundValues = 2 << 20
 )
 
@@ -52,7 +53,7 @@ func (w *walker) rounds(logs simd.Table, spans []simd.Span) iter.Seq[[]Batch] {
 // seat makes as many batches as fit in a round, from the one with this number on.
 func (w *walker) seat(first int, spans []simd.Span) {
 	count, size := 0, 0
-	for ; count < len(spans) && size < roundValues; count++ {
+	for ; count < len(spans) && size < max(roundValues, len(w.logs.Values)); count++ {
 		size += batchSize * spans[count].Len()
 	}
 	w.batches, w.values = zeros(w.batches, count), slices.Grow(w.values[:0], size)

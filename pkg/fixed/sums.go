@@ -56,24 +56,36 @@ func (s Sums) Floats() []float64 {
 	return floats
 }
 
-// MarshalBinary writes the unit and the totals, eight bytes each.
-func (s Sums) MarshalBinary() ([]byte, error) {
-	data := binary.LittleEndian.AppendUint64(make([]byte, 0, 8+8*len(s.values)), math.Float64bits(s.unit))
+// AppendBinary appends the number of totals, the unit and the totals, eight bytes each.
+func (s Sums) AppendBinary(data []byte) ([]byte, error) {
+	data = binary.LittleEndian.AppendUint64(slices.Grow(data, headerSize+8*len(s.values)), uint64(len(s.values)))
+	data = binary.LittleEndian.AppendUint64(data, math.Float64bits(s.unit))
 	for _, value := range s.values {
 		data = binary.LittleEndian.AppendUint64(data, uint64(value))
 	}
 	return data, nil
 }
 
+const headerSize = 16
+
+// MarshalBinary returns what AppendBinary appends.
+func (s Sums) MarshalBinary() ([]byte, error) { return s.AppendBinary(nil) }
+
 // UnmarshalBinary reads what MarshalBinary wrote.
 func (s *Sums) UnmarshalBinary(data []byte) error {
-	if len(data) < 8 || len(data)%8 != 0 {
-		return errors.New("fixed: the sums are cut short")
+	_, err := s.Cut(data)
+	return err
+}
+
+// Cut reads what AppendBinary appended, and returns the data that follow it.
+func (s *Sums) Cut(data []byte) (rest []byte, err error) {
+	if len(data) < headerSize || binary.LittleEndian.Uint64(data) > uint64(len(data)-headerSize)/8 {
+		return nil, errors.New("fixed: the sums are cut short")
 	}
-	s.unit, data = math.Float64frombits(binary.LittleEndian.Uint64(data)), data[8:]
-	s.values = make([]int64, len(data)/8)
-	for n := range s.values {
-		s.values[n] = int64(binary.LittleEndian.Uint64(data[8*n:]))
+	values, rest := make([]int64, binary.LittleEndian.Uint64(data)), data[headerSize:]
+	for n := range values {
+		values[n] = int64(binary.LittleEndian.Uint64(rest[8*n : 8*n+8]))
 	}
-	return nil
+	s.unit, s.values = math.Float64frombits(binary.LittleEndian.Uint64(data[8:])), values
+	return rest[8*len(values):], nil
 }

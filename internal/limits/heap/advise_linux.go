@@ -1,4 +1,4 @@
-package limits
+package heap
 
 import "golang.org/x/sys/unix"
 

@@ -1,5 +1,5 @@
 //go:build !linux
 
-package limits
+package heap
 
 func adviseHugePages(int) {}

@@ -1,0 +1,6 @@
+// Package heap suits the heap to a batch job, which may be over in 50 ms and would
+// otherwise spend a fifth of that on page faults and early collections.
+//
+// A program imports it for that effect. It imports next to nothing, so Go initialises
+// it early, and the other packages' tables already lie in huge pages.
+package heap
