@@ -38,8 +38,8 @@ func Scatter(table, block Table, scales []float64, lists Lists, span Span) {
 	}
 }
 
-// Peaks sets tops to the highest value of each row, and raises envelope to each
-// row less its top.
+// Peaks sets tops to the highest value of each row, and envelope to the highest of
+// each column, once the tops are taken off.
 func Peaks(block Table, tops, envelope []float64, span Span) {
 	if block.holds(span) {
 		chosen.peaks(block, tops[:block.Len()], envelope[span.Low:span.High], span)

@@ -666,8 +666,18 @@ done:
 	VZEROUPPER
 	RET
 
+DATA constant0<>+0(SB)/8, $0xfff0000000000000
+DATA constant0<>+8(SB)/8, $0xfff0000000000000
+DATA constant0<>+16(SB)/8, $0xfff0000000000000
+DATA constant0<>+24(SB)/8, $0xfff0000000000000
+DATA constant0<>+32(SB)/8, $0xfff0000000000000
+DATA constant0<>+40(SB)/8, $0xfff0000000000000
+DATA constant0<>+48(SB)/8, $0xfff0000000000000
+DATA constant0<>+56(SB)/8, $0xfff0000000000000
+GLOBL constant0<>(SB), RODATA|NOPTR, $64
+
 // func peaksAVX2(block *float64, tops *float64, envelope *float64, rows int, stride int, bytes int)
-// Requires: AVX, AVX2
+// Requires: AVX
 TEXT ·peaksAVX2(SB), NOSPLIT, $0-48
 	MOVQ block+0(FP), AX
 	MOVQ tops+8(FP), CX
@@ -675,188 +685,201 @@ TEXT ·peaksAVX2(SB), NOSPLIT, $0-48
 	MOVQ rows+24(FP), BX
 	MOVQ stride+32(FP), SI
 	MOVQ bytes+40(FP), DI
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ BX, R10
 
 row:
-	VMOVUPD (AX), Y0
-	XORQ    R8, R8
+	VMOVUPD (R8), Y0
+	XORQ    R11, R11
 
 highest:
-	VMAXPD       (AX)(R8*1), Y0, Y0
-	ADDQ         $0x20, R8
-	CMPQ         R8, DI
+	VMAXPD       (R8)(R11*1), Y0, Y0
+	ADDQ         $0x20, R11
+	CMPQ         R11, DI
 	JB           highest
 	VEXTRACTF128 $0x01, Y0, X1
 	VMAXPD       X1, X0, X0
 	VPERMILPD    $0x01, X0, X1
 	VMAXPD       X1, X0, X0
-	VMOVSD       X0, (CX)
-	VBROADCASTSD X0, Y0
+	VMOVSD       X0, (R9)
+	ADDQ         SI, R8
+	ADDQ         $0x08, R9
+	DECQ         R10
+	JNZ          row
 	XORQ         R8, R8
 
-envelope:
-	VMOVUPD (AX)(R8*1), Y1
-	VSUBPD  Y0, Y1, Y1
-	VMAXPD  (DX)(R8*1), Y1, Y1
-	VMOVUPD Y1, (DX)(R8*1)
-	ADDQ    $0x20, R8
-	CMPQ    R8, DI
-	JB      envelope
-	ADDQ    SI, AX
-	ADDQ    $0x08, CX
-	DECQ    BX
-	JNZ     row
+column:
+	VBROADCASTSD constant0<>+0(SB), Y0
+	MOVQ         AX, R9
+	MOVQ         CX, R10
+	MOVQ         BX, R11
+
+down:
+	VMOVUPD      (R9)(R8*1), Y1
+	VBROADCASTSD (R10), Y2
+	VSUBPD       Y2, Y1, Y1
+	VMAXPD       Y1, Y0, Y0
+	ADDQ         SI, R9
+	ADDQ         $0x08, R10
+	DECQ         R11
+	JNZ          down
+	VMOVUPD      Y0, (DX)(R8*1)
+	ADDQ         $0x20, R8
+	CMPQ         R8, DI
+	JB           column
 	VZEROUPPER
 	RET
 
-DATA constant0<>+0(SB)/8, $0x3e5ae64567f544e4
-DATA constant0<>+8(SB)/8, $0x3e5ae64567f544e4
-DATA constant0<>+16(SB)/8, $0x3e5ae64567f544e4
-DATA constant0<>+24(SB)/8, $0x3e5ae64567f544e4
-DATA constant0<>+32(SB)/8, $0x3e5ae64567f544e4
-DATA constant0<>+40(SB)/8, $0x3e5ae64567f544e4
-DATA constant0<>+48(SB)/8, $0x3e5ae64567f544e4
-DATA constant0<>+56(SB)/8, $0x3e5ae64567f544e4
-GLOBL constant0<>(SB), RODATA|NOPTR, $64
-
-DATA constant1<>+0(SB)/8, $0x3e927e4fb7789f5c
-DATA constant1<>+8(SB)/8, $0x3e927e4fb7789f5c
-DATA constant1<>+16(SB)/8, $0x3e927e4fb7789f5c
-DATA constant1<>+24(SB)/8, $0x3e927e4fb7789f5c
-DATA constant1<>+32(SB)/8, $0x3e927e4fb7789f5c
-DATA constant1<>+40(SB)/8, $0x3e927e4fb7789f5c
-DATA constant1<>+48(SB)/8, $0x3e927e4fb7789f5c
-DATA constant1<>+56(SB)/8, $0x3e927e4fb7789f5c
+DATA constant1<>+0(SB)/8, $0x3e5ae64567f544e4
+DATA constant1<>+8(SB)/8, $0x3e5ae64567f544e4
+DATA constant1<>+16(SB)/8, $0x3e5ae64567f544e4
+DATA constant1<>+24(SB)/8, $0x3e5ae64567f544e4
+DATA constant1<>+32(SB)/8, $0x3e5ae64567f544e4
+DATA constant1<>+40(SB)/8, $0x3e5ae64567f544e4
+DATA constant1<>+48(SB)/8, $0x3e5ae64567f544e4
+DATA constant1<>+56(SB)/8, $0x3e5ae64567f544e4
 GLOBL constant1<>(SB), RODATA|NOPTR, $64
 
-DATA constant2<>+0(SB)/8, $0x3ec71de3a556c734
-DATA constant2<>+8(SB)/8, $0x3ec71de3a556c734
-DATA constant2<>+16(SB)/8, $0x3ec71de3a556c734
-DATA constant2<>+24(SB)/8, $0x3ec71de3a556c734
-DATA constant2<>+32(SB)/8, $0x3ec71de3a556c734
-DATA constant2<>+40(SB)/8, $0x3ec71de3a556c734
-DATA constant2<>+48(SB)/8, $0x3ec71de3a556c734
-DATA constant2<>+56(SB)/8, $0x3ec71de3a556c734
+DATA constant2<>+0(SB)/8, $0x3e927e4fb7789f5c
+DATA constant2<>+8(SB)/8, $0x3e927e4fb7789f5c
+DATA constant2<>+16(SB)/8, $0x3e927e4fb7789f5c
+DATA constant2<>+24(SB)/8, $0x3e927e4fb7789f5c
+DATA constant2<>+32(SB)/8, $0x3e927e4fb7789f5c
+DATA constant2<>+40(SB)/8, $0x3e927e4fb7789f5c
+DATA constant2<>+48(SB)/8, $0x3e927e4fb7789f5c
+DATA constant2<>+56(SB)/8, $0x3e927e4fb7789f5c
 GLOBL constant2<>(SB), RODATA|NOPTR, $64
 
-DATA constant3<>+0(SB)/8, $0x3efa01a01a01a01a
-DATA constant3<>+8(SB)/8, $0x3efa01a01a01a01a
-DATA constant3<>+16(SB)/8, $0x3efa01a01a01a01a
-DATA constant3<>+24(SB)/8, $0x3efa01a01a01a01a
-DATA constant3<>+32(SB)/8, $0x3efa01a01a01a01a
-DATA constant3<>+40(SB)/8, $0x3efa01a01a01a01a
-DATA constant3<>+48(SB)/8, $0x3efa01a01a01a01a
-DATA constant3<>+56(SB)/8, $0x3efa01a01a01a01a
+DATA constant3<>+0(SB)/8, $0x3ec71de3a556c734
+DATA constant3<>+8(SB)/8, $0x3ec71de3a556c734
+DATA constant3<>+16(SB)/8, $0x3ec71de3a556c734
+DATA constant3<>+24(SB)/8, $0x3ec71de3a556c734
+DATA constant3<>+32(SB)/8, $0x3ec71de3a556c734
+DATA constant3<>+40(SB)/8, $0x3ec71de3a556c734
+DATA constant3<>+48(SB)/8, $0x3ec71de3a556c734
+DATA constant3<>+56(SB)/8, $0x3ec71de3a556c734
 GLOBL constant3<>(SB), RODATA|NOPTR, $64
 
-DATA constant4<>+0(SB)/8, $0x3f2a01a01a01a01a
-DATA constant4<>+8(SB)/8, $0x3f2a01a01a01a01a
-DATA constant4<>+16(SB)/8, $0x3f2a01a01a01a01a
-DATA constant4<>+24(SB)/8, $0x3f2a01a01a01a01a
-DATA constant4<>+32(SB)/8, $0x3f2a01a01a01a01a
-DATA constant4<>+40(SB)/8, $0x3f2a01a01a01a01a
-DATA constant4<>+48(SB)/8, $0x3f2a01a01a01a01a
-DATA constant4<>+56(SB)/8, $0x3f2a01a01a01a01a
+DATA constant4<>+0(SB)/8, $0x3efa01a01a01a01a
+DATA constant4<>+8(SB)/8, $0x3efa01a01a01a01a
+DATA constant4<>+16(SB)/8, $0x3efa01a01a01a01a
+DATA constant4<>+24(SB)/8, $0x3efa01a01a01a01a
+DATA constant4<>+32(SB)/8, $0x3efa01a01a01a01a
+DATA constant4<>+40(SB)/8, $0x3efa01a01a01a01a
+DATA constant4<>+48(SB)/8, $0x3efa01a01a01a01a
+DATA constant4<>+56(SB)/8, $0x3efa01a01a01a01a
 GLOBL constant4<>(SB), RODATA|NOPTR, $64
 
-DATA constant5<>+0(SB)/8, $0x3f56c16c16c16c17
-DATA constant5<>+8(SB)/8, $0x3f56c16c16c16c17
-DATA constant5<>+16(SB)/8, $0x3f56c16c16c16c17
-DATA constant5<>+24(SB)/8, $0x3f56c16c16c16c17
-DATA constant5<>+32(SB)/8, $0x3f56c16c16c16c17
-DATA constant5<>+40(SB)/8, $0x3f56c16c16c16c17
-DATA constant5<>+48(SB)/8, $0x3f56c16c16c16c17
-DATA constant5<>+56(SB)/8, $0x3f56c16c16c16c17
+DATA constant5<>+0(SB)/8, $0x3f2a01a01a01a01a
+DATA constant5<>+8(SB)/8, $0x3f2a01a01a01a01a
+DATA constant5<>+16(SB)/8, $0x3f2a01a01a01a01a
+DATA constant5<>+24(SB)/8, $0x3f2a01a01a01a01a
+DATA constant5<>+32(SB)/8, $0x3f2a01a01a01a01a
+DATA constant5<>+40(SB)/8, $0x3f2a01a01a01a01a
+DATA constant5<>+48(SB)/8, $0x3f2a01a01a01a01a
+DATA constant5<>+56(SB)/8, $0x3f2a01a01a01a01a
 GLOBL constant5<>(SB), RODATA|NOPTR, $64
 
-DATA constant6<>+0(SB)/8, $0x3f81111111111111
-DATA constant6<>+8(SB)/8, $0x3f81111111111111
-DATA constant6<>+16(SB)/8, $0x3f81111111111111
-DATA constant6<>+24(SB)/8, $0x3f81111111111111
-DATA constant6<>+32(SB)/8, $0x3f81111111111111
-DATA constant6<>+40(SB)/8, $0x3f81111111111111
-DATA constant6<>+48(SB)/8, $0x3f81111111111111
-DATA constant6<>+56(SB)/8, $0x3f81111111111111
+DATA constant6<>+0(SB)/8, $0x3f56c16c16c16c17
+DATA constant6<>+8(SB)/8, $0x3f56c16c16c16c17
+DATA constant6<>+16(SB)/8, $0x3f56c16c16c16c17
+DATA constant6<>+24(SB)/8, $0x3f56c16c16c16c17
+DATA constant6<>+32(SB)/8, $0x3f56c16c16c16c17
+DATA constant6<>+40(SB)/8, $0x3f56c16c16c16c17
+DATA constant6<>+48(SB)/8, $0x3f56c16c16c16c17
+DATA constant6<>+56(SB)/8, $0x3f56c16c16c16c17
 GLOBL constant6<>(SB), RODATA|NOPTR, $64
 
-DATA constant7<>+0(SB)/8, $0x3fa5555555555555
-DATA constant7<>+8(SB)/8, $0x3fa5555555555555
-DATA constant7<>+16(SB)/8, $0x3fa5555555555555
-DATA constant7<>+24(SB)/8, $0x3fa5555555555555
-DATA constant7<>+32(SB)/8, $0x3fa5555555555555
-DATA constant7<>+40(SB)/8, $0x3fa5555555555555
-DATA constant7<>+48(SB)/8, $0x3fa5555555555555
-DATA constant7<>+56(SB)/8, $0x3fa5555555555555
+DATA constant7<>+0(SB)/8, $0x3f81111111111111
+DATA constant7<>+8(SB)/8, $0x3f81111111111111
+DATA constant7<>+16(SB)/8, $0x3f81111111111111
+DATA constant7<>+24(SB)/8, $0x3f81111111111111
+DATA constant7<>+32(SB)/8, $0x3f81111111111111
+DATA constant7<>+40(SB)/8, $0x3f81111111111111
+DATA constant7<>+48(SB)/8, $0x3f81111111111111
+DATA constant7<>+56(SB)/8, $0x3f81111111111111
 GLOBL constant7<>(SB), RODATA|NOPTR, $64
 
-DATA constant8<>+0(SB)/8, $0x3fc5555555555555
-DATA constant8<>+8(SB)/8, $0x3fc5555555555555
-DATA constant8<>+16(SB)/8, $0x3fc5555555555555
-DATA constant8<>+24(SB)/8, $0x3fc5555555555555
-DATA constant8<>+32(SB)/8, $0x3fc5555555555555
-DATA constant8<>+40(SB)/8, $0x3fc5555555555555
-DATA constant8<>+48(SB)/8, $0x3fc5555555555555
-DATA constant8<>+56(SB)/8, $0x3fc5555555555555
+DATA constant8<>+0(SB)/8, $0x3fa5555555555555
+DATA constant8<>+8(SB)/8, $0x3fa5555555555555
+DATA constant8<>+16(SB)/8, $0x3fa5555555555555
+DATA constant8<>+24(SB)/8, $0x3fa5555555555555
+DATA constant8<>+32(SB)/8, $0x3fa5555555555555
+DATA constant8<>+40(SB)/8, $0x3fa5555555555555
+DATA constant8<>+48(SB)/8, $0x3fa5555555555555
+DATA constant8<>+56(SB)/8, $0x3fa5555555555555
 GLOBL constant8<>(SB), RODATA|NOPTR, $64
 
-DATA constant9<>+0(SB)/8, $0x3fe0000000000000
-DATA constant9<>+8(SB)/8, $0x3fe0000000000000
-DATA constant9<>+16(SB)/8, $0x3fe0000000000000
-DATA constant9<>+24(SB)/8, $0x3fe0000000000000
-DATA constant9<>+32(SB)/8, $0x3fe0000000000000
-DATA constant9<>+40(SB)/8, $0x3fe0000000000000
-DATA constant9<>+48(SB)/8, $0x3fe0000000000000
-DATA constant9<>+56(SB)/8, $0x3fe0000000000000
+DATA constant9<>+0(SB)/8, $0x3fc5555555555555
+DATA constant9<>+8(SB)/8, $0x3fc5555555555555
+DATA constant9<>+16(SB)/8, $0x3fc5555555555555
+DATA constant9<>+24(SB)/8, $0x3fc5555555555555
+DATA constant9<>+32(SB)/8, $0x3fc5555555555555
+DATA constant9<>+40(SB)/8, $0x3fc5555555555555
+DATA constant9<>+48(SB)/8, $0x3fc5555555555555
+DATA constant9<>+56(SB)/8, $0x3fc5555555555555
 GLOBL constant9<>(SB), RODATA|NOPTR, $64
 
-DATA constant10<>+0(SB)/8, $0x3ff0000000000000
-DATA constant10<>+8(SB)/8, $0x3ff0000000000000
-DATA constant10<>+16(SB)/8, $0x3ff0000000000000
-DATA constant10<>+24(SB)/8, $0x3ff0000000000000
-DATA constant10<>+32(SB)/8, $0x3ff0000000000000
-DATA constant10<>+40(SB)/8, $0x3ff0000000000000
-DATA constant10<>+48(SB)/8, $0x3ff0000000000000
-DATA constant10<>+56(SB)/8, $0x3ff0000000000000
+DATA constant10<>+0(SB)/8, $0x3fe0000000000000
+DATA constant10<>+8(SB)/8, $0x3fe0000000000000
+DATA constant10<>+16(SB)/8, $0x3fe0000000000000
+DATA constant10<>+24(SB)/8, $0x3fe0000000000000
+DATA constant10<>+32(SB)/8, $0x3fe0000000000000
+DATA constant10<>+40(SB)/8, $0x3fe0000000000000
+DATA constant10<>+48(SB)/8, $0x3fe0000000000000
+DATA constant10<>+56(SB)/8, $0x3fe0000000000000
 GLOBL constant10<>(SB), RODATA|NOPTR, $64
 
-DATA constant11<>+0(SB)/8, $0xc072c00000000000
-DATA constant11<>+8(SB)/8, $0xc072c00000000000
-DATA constant11<>+16(SB)/8, $0xc072c00000000000
-DATA constant11<>+24(SB)/8, $0xc072c00000000000
-DATA constant11<>+32(SB)/8, $0xc072c00000000000
-DATA constant11<>+40(SB)/8, $0xc072c00000000000
-DATA constant11<>+48(SB)/8, $0xc072c00000000000
-DATA constant11<>+56(SB)/8, $0xc072c00000000000
+DATA constant11<>+0(SB)/8, $0x3ff0000000000000
+DATA constant11<>+8(SB)/8, $0x3ff0000000000000
+DATA constant11<>+16(SB)/8, $0x3ff0000000000000
+DATA constant11<>+24(SB)/8, $0x3ff0000000000000
+DATA constant11<>+32(SB)/8, $0x3ff0000000000000
+DATA constant11<>+40(SB)/8, $0x3ff0000000000000
+DATA constant11<>+48(SB)/8, $0x3ff0000000000000
+DATA constant11<>+56(SB)/8, $0x3ff0000000000000
 GLOBL constant11<>(SB), RODATA|NOPTR, $64
 
-DATA constant12<>+0(SB)/8, $0x3ff71547652b82fe
-DATA constant12<>+8(SB)/8, $0x3ff71547652b82fe
-DATA constant12<>+16(SB)/8, $0x3ff71547652b82fe
-DATA constant12<>+24(SB)/8, $0x3ff71547652b82fe
-DATA constant12<>+32(SB)/8, $0x3ff71547652b82fe
-DATA constant12<>+40(SB)/8, $0x3ff71547652b82fe
-DATA constant12<>+48(SB)/8, $0x3ff71547652b82fe
-DATA constant12<>+56(SB)/8, $0x3ff71547652b82fe
+DATA constant12<>+0(SB)/8, $0xc072c00000000000
+DATA constant12<>+8(SB)/8, $0xc072c00000000000
+DATA constant12<>+16(SB)/8, $0xc072c00000000000
+DATA constant12<>+24(SB)/8, $0xc072c00000000000
+DATA constant12<>+32(SB)/8, $0xc072c00000000000
+DATA constant12<>+40(SB)/8, $0xc072c00000000000
+DATA constant12<>+48(SB)/8, $0xc072c00000000000
+DATA constant12<>+56(SB)/8, $0xc072c00000000000
 GLOBL constant12<>(SB), RODATA|NOPTR, $64
 
-DATA constant13<>+0(SB)/8, $0x4338000000000000
-DATA constant13<>+8(SB)/8, $0x4338000000000000
-DATA constant13<>+16(SB)/8, $0x4338000000000000
-DATA constant13<>+24(SB)/8, $0x4338000000000000
-DATA constant13<>+32(SB)/8, $0x4338000000000000
-DATA constant13<>+40(SB)/8, $0x4338000000000000
-DATA constant13<>+48(SB)/8, $0x4338000000000000
-DATA constant13<>+56(SB)/8, $0x4338000000000000
+DATA constant13<>+0(SB)/8, $0x3ff71547652b82fe
+DATA constant13<>+8(SB)/8, $0x3ff71547652b82fe
+DATA constant13<>+16(SB)/8, $0x3ff71547652b82fe
+DATA constant13<>+24(SB)/8, $0x3ff71547652b82fe
+DATA constant13<>+32(SB)/8, $0x3ff71547652b82fe
+DATA constant13<>+40(SB)/8, $0x3ff71547652b82fe
+DATA constant13<>+48(SB)/8, $0x3ff71547652b82fe
+DATA constant13<>+56(SB)/8, $0x3ff71547652b82fe
 GLOBL constant13<>(SB), RODATA|NOPTR, $64
 
-DATA constant14<>+0(SB)/8, $0x3fe62e42fefa39ef
-DATA constant14<>+8(SB)/8, $0x3fe62e42fefa39ef
-DATA constant14<>+16(SB)/8, $0x3fe62e42fefa39ef
-DATA constant14<>+24(SB)/8, $0x3fe62e42fefa39ef
-DATA constant14<>+32(SB)/8, $0x3fe62e42fefa39ef
-DATA constant14<>+40(SB)/8, $0x3fe62e42fefa39ef
-DATA constant14<>+48(SB)/8, $0x3fe62e42fefa39ef
-DATA constant14<>+56(SB)/8, $0x3fe62e42fefa39ef
+DATA constant14<>+0(SB)/8, $0x4338000000000000
+DATA constant14<>+8(SB)/8, $0x4338000000000000
+DATA constant14<>+16(SB)/8, $0x4338000000000000
+DATA constant14<>+24(SB)/8, $0x4338000000000000
+DATA constant14<>+32(SB)/8, $0x4338000000000000
+DATA constant14<>+40(SB)/8, $0x4338000000000000
+DATA constant14<>+48(SB)/8, $0x4338000000000000
+DATA constant14<>+56(SB)/8, $0x4338000000000000
 GLOBL constant14<>(SB), RODATA|NOPTR, $64
+
+DATA constant15<>+0(SB)/8, $0x3fe62e42fefa39ef
+DATA constant15<>+8(SB)/8, $0x3fe62e42fefa39ef
+DATA constant15<>+16(SB)/8, $0x3fe62e42fefa39ef
+DATA constant15<>+24(SB)/8, $0x3fe62e42fefa39ef
+DATA constant15<>+32(SB)/8, $0x3fe62e42fefa39ef
+DATA constant15<>+40(SB)/8, $0x3fe62e42fefa39ef
+DATA constant15<>+48(SB)/8, $0x3fe62e42fefa39ef
+DATA constant15<>+56(SB)/8, $0x3fe62e42fefa39ef
+GLOBL constant15<>(SB), RODATA|NOPTR, $64
 
 // func exponentiateAVX2(block *float64, tops *float64, sums *float64, rows int, stride int, bytes int)
 // Requires: AVX, AVX2, FMA3
@@ -867,10 +890,10 @@ TEXT ·exponentiateAVX2(SB), NOSPLIT, $0-48
 	MOVQ         rows+24(FP), BX
 	MOVQ         stride+32(FP), SI
 	MOVQ         bytes+40(FP), DI
-	VBROADCASTSD constant11<>+0(SB), Y0
-	VBROADCASTSD constant12<>+0(SB), Y1
-	VBROADCASTSD constant13<>+0(SB), Y2
-	VBROADCASTSD constant14<>+0(SB), Y3
+	VBROADCASTSD constant12<>+0(SB), Y0
+	VBROADCASTSD constant13<>+0(SB), Y1
+	VBROADCASTSD constant14<>+0(SB), Y2
+	VBROADCASTSD constant15<>+0(SB), Y3
 
 row:
 	VBROADCASTSD (CX), Y4
@@ -885,18 +908,20 @@ vector:
 	VFMADD231PD  Y1, Y6, Y7
 	VSUBPD       Y2, Y7, Y8
 	VFNMADD231PD Y3, Y8, Y6
-	VMOVUPD      constant0<>+0(SB), Y8
-	VFMADD213PD  constant1<>+0(SB), Y6, Y8
-	VFMADD213PD  constant2<>+0(SB), Y6, Y8
-	VFMADD213PD  constant3<>+0(SB), Y6, Y8
-	VFMADD213PD  constant4<>+0(SB), Y6, Y8
-	VFMADD213PD  constant5<>+0(SB), Y6, Y8
-	VFMADD213PD  constant6<>+0(SB), Y6, Y8
-	VFMADD213PD  constant7<>+0(SB), Y6, Y8
-	VFMADD213PD  constant8<>+0(SB), Y6, Y8
-	VFMADD213PD  constant9<>+0(SB), Y6, Y8
-	VFMADD213PD  constant10<>+0(SB), Y6, Y8
-	VFMADD213PD  constant10<>+0(SB), Y6, Y8
+	VMULPD       Y6, Y6, Y9
+	VMOVUPD      constant1<>+0(SB), Y8
+	VMOVUPD      constant2<>+0(SB), Y10
+	VFMADD213PD  constant3<>+0(SB), Y9, Y8
+	VFMADD213PD  constant4<>+0(SB), Y9, Y10
+	VFMADD213PD  constant5<>+0(SB), Y9, Y8
+	VFMADD213PD  constant6<>+0(SB), Y9, Y10
+	VFMADD213PD  constant7<>+0(SB), Y9, Y8
+	VFMADD213PD  constant8<>+0(SB), Y9, Y10
+	VFMADD213PD  constant9<>+0(SB), Y9, Y8
+	VFMADD213PD  constant10<>+0(SB), Y9, Y10
+	VFMADD213PD  constant11<>+0(SB), Y9, Y8
+	VFMADD213PD  constant11<>+0(SB), Y9, Y10
+	VFMADD213PD  Y10, Y6, Y8
 	VPSLLQ       $0x34, Y7, Y7
 	VPADDQ       Y7, Y8, Y8
 	VMOVUPD      Y8, (AX)(R8*1)
@@ -917,165 +942,165 @@ vector:
 	VZEROUPPER
 	RET
 
-DATA constant15<>+0(SB)/8, $0x3fbaf286bca1af28
-DATA constant15<>+8(SB)/8, $0x3fbaf286bca1af28
-DATA constant15<>+16(SB)/8, $0x3fbaf286bca1af28
-DATA constant15<>+24(SB)/8, $0x3fbaf286bca1af28
-DATA constant15<>+32(SB)/8, $0x3fbaf286bca1af28
-DATA constant15<>+40(SB)/8, $0x3fbaf286bca1af28
-DATA constant15<>+48(SB)/8, $0x3fbaf286bca1af28
-DATA constant15<>+56(SB)/8, $0x3fbaf286bca1af28
-GLOBL constant15<>(SB), RODATA|NOPTR, $64
-
-DATA constant16<>+0(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constant16<>+8(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constant16<>+16(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constant16<>+24(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constant16<>+32(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constant16<>+40(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constant16<>+48(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constant16<>+56(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constant16<>+0(SB)/8, $0x3fbaf286bca1af28
+DATA constant16<>+8(SB)/8, $0x3fbaf286bca1af28
+DATA constant16<>+16(SB)/8, $0x3fbaf286bca1af28
+DATA constant16<>+24(SB)/8, $0x3fbaf286bca1af28
+DATA constant16<>+32(SB)/8, $0x3fbaf286bca1af28
+DATA constant16<>+40(SB)/8, $0x3fbaf286bca1af28
+DATA constant16<>+48(SB)/8, $0x3fbaf286bca1af28
+DATA constant16<>+56(SB)/8, $0x3fbaf286bca1af28
 GLOBL constant16<>(SB), RODATA|NOPTR, $64
 
-DATA constant17<>+0(SB)/8, $0x3fc1111111111111
-DATA constant17<>+8(SB)/8, $0x3fc1111111111111
-DATA constant17<>+16(SB)/8, $0x3fc1111111111111
-DATA constant17<>+24(SB)/8, $0x3fc1111111111111
-DATA constant17<>+32(SB)/8, $0x3fc1111111111111
-DATA constant17<>+40(SB)/8, $0x3fc1111111111111
-DATA constant17<>+48(SB)/8, $0x3fc1111111111111
-DATA constant17<>+56(SB)/8, $0x3fc1111111111111
+DATA constant17<>+0(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constant17<>+8(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constant17<>+16(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constant17<>+24(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constant17<>+32(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constant17<>+40(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constant17<>+48(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constant17<>+56(SB)/8, $0x3fbe1e1e1e1e1e1e
 GLOBL constant17<>(SB), RODATA|NOPTR, $64
 
-DATA constant18<>+0(SB)/8, $0x3fc3b13b13b13b14
-DATA constant18<>+8(SB)/8, $0x3fc3b13b13b13b14
-DATA constant18<>+16(SB)/8, $0x3fc3b13b13b13b14
-DATA constant18<>+24(SB)/8, $0x3fc3b13b13b13b14
-DATA constant18<>+32(SB)/8, $0x3fc3b13b13b13b14
-DATA constant18<>+40(SB)/8, $0x3fc3b13b13b13b14
-DATA constant18<>+48(SB)/8, $0x3fc3b13b13b13b14
-DATA constant18<>+56(SB)/8, $0x3fc3b13b13b13b14
+DATA constant18<>+0(SB)/8, $0x3fc1111111111111
+DATA constant18<>+8(SB)/8, $0x3fc1111111111111
+DATA constant18<>+16(SB)/8, $0x3fc1111111111111
+DATA constant18<>+24(SB)/8, $0x3fc1111111111111
+DATA constant18<>+32(SB)/8, $0x3fc1111111111111
+DATA constant18<>+40(SB)/8, $0x3fc1111111111111
+DATA constant18<>+48(SB)/8, $0x3fc1111111111111
+DATA constant18<>+56(SB)/8, $0x3fc1111111111111
 GLOBL constant18<>(SB), RODATA|NOPTR, $64
 
-DATA constant19<>+0(SB)/8, $0x3fc745d1745d1746
-DATA constant19<>+8(SB)/8, $0x3fc745d1745d1746
-DATA constant19<>+16(SB)/8, $0x3fc745d1745d1746
-DATA constant19<>+24(SB)/8, $0x3fc745d1745d1746
-DATA constant19<>+32(SB)/8, $0x3fc745d1745d1746
-DATA constant19<>+40(SB)/8, $0x3fc745d1745d1746
-DATA constant19<>+48(SB)/8, $0x3fc745d1745d1746
-DATA constant19<>+56(SB)/8, $0x3fc745d1745d1746
+DATA constant19<>+0(SB)/8, $0x3fc3b13b13b13b14
+DATA constant19<>+8(SB)/8, $0x3fc3b13b13b13b14
+DATA constant19<>+16(SB)/8, $0x3fc3b13b13b13b14
+DATA constant19<>+24(SB)/8, $0x3fc3b13b13b13b14
+DATA constant19<>+32(SB)/8, $0x3fc3b13b13b13b14
+DATA constant19<>+40(SB)/8, $0x3fc3b13b13b13b14
+DATA constant19<>+48(SB)/8, $0x3fc3b13b13b13b14
+DATA constant19<>+56(SB)/8, $0x3fc3b13b13b13b14
 GLOBL constant19<>(SB), RODATA|NOPTR, $64
 
-DATA constant20<>+0(SB)/8, $0x3fcc71c71c71c71c
-DATA constant20<>+8(SB)/8, $0x3fcc71c71c71c71c
-DATA constant20<>+16(SB)/8, $0x3fcc71c71c71c71c
-DATA constant20<>+24(SB)/8, $0x3fcc71c71c71c71c
-DATA constant20<>+32(SB)/8, $0x3fcc71c71c71c71c
-DATA constant20<>+40(SB)/8, $0x3fcc71c71c71c71c
-DATA constant20<>+48(SB)/8, $0x3fcc71c71c71c71c
-DATA constant20<>+56(SB)/8, $0x3fcc71c71c71c71c
+DATA constant20<>+0(SB)/8, $0x3fc745d1745d1746
+DATA constant20<>+8(SB)/8, $0x3fc745d1745d1746
+DATA constant20<>+16(SB)/8, $0x3fc745d1745d1746
+DATA constant20<>+24(SB)/8, $0x3fc745d1745d1746
+DATA constant20<>+32(SB)/8, $0x3fc745d1745d1746
+DATA constant20<>+40(SB)/8, $0x3fc745d1745d1746
+DATA constant20<>+48(SB)/8, $0x3fc745d1745d1746
+DATA constant20<>+56(SB)/8, $0x3fc745d1745d1746
 GLOBL constant20<>(SB), RODATA|NOPTR, $64
 
-DATA constant21<>+0(SB)/8, $0x3fd2492492492492
-DATA constant21<>+8(SB)/8, $0x3fd2492492492492
-DATA constant21<>+16(SB)/8, $0x3fd2492492492492
-DATA constant21<>+24(SB)/8, $0x3fd2492492492492
-DATA constant21<>+32(SB)/8, $0x3fd2492492492492
-DATA constant21<>+40(SB)/8, $0x3fd2492492492492
-DATA constant21<>+48(SB)/8, $0x3fd2492492492492
-DATA constant21<>+56(SB)/8, $0x3fd2492492492492
+DATA constant21<>+0(SB)/8, $0x3fcc71c71c71c71c
+DATA constant21<>+8(SB)/8, $0x3fcc71c71c71c71c
+DATA constant21<>+16(SB)/8, $0x3fcc71c71c71c71c
+DATA constant21<>+24(SB)/8, $0x3fcc71c71c71c71c
+DATA constant21<>+32(SB)/8, $0x3fcc71c71c71c71c
+DATA constant21<>+40(SB)/8, $0x3fcc71c71c71c71c
+DATA constant21<>+48(SB)/8, $0x3fcc71c71c71c71c
+DATA constant21<>+56(SB)/8, $0x3fcc71c71c71c71c
 GLOBL constant21<>(SB), RODATA|NOPTR, $64
 
-DATA constant22<>+0(SB)/8, $0x3fd999999999999a
-DATA constant22<>+8(SB)/8, $0x3fd999999999999a
-DATA constant22<>+16(SB)/8, $0x3fd999999999999a
-DATA constant22<>+24(SB)/8, $0x3fd999999999999a
-DATA constant22<>+32(SB)/8, $0x3fd999999999999a
-DATA constant22<>+40(SB)/8, $0x3fd999999999999a
-DATA constant22<>+48(SB)/8, $0x3fd999999999999a
-DATA constant22<>+56(SB)/8, $0x3fd999999999999a
+DATA constant22<>+0(SB)/8, $0x3fd2492492492492
+DATA constant22<>+8(SB)/8, $0x3fd2492492492492
+DATA constant22<>+16(SB)/8, $0x3fd2492492492492
+DATA constant22<>+24(SB)/8, $0x3fd2492492492492
+DATA constant22<>+32(SB)/8, $0x3fd2492492492492
+DATA constant22<>+40(SB)/8, $0x3fd2492492492492
+DATA constant22<>+48(SB)/8, $0x3fd2492492492492
+DATA constant22<>+56(SB)/8, $0x3fd2492492492492
 GLOBL constant22<>(SB), RODATA|NOPTR, $64
 
-DATA constant23<>+0(SB)/8, $0x3fe5555555555555
-DATA constant23<>+8(SB)/8, $0x3fe5555555555555
-DATA constant23<>+16(SB)/8, $0x3fe5555555555555
-DATA constant23<>+24(SB)/8, $0x3fe5555555555555
-DATA constant23<>+32(SB)/8, $0x3fe5555555555555
-DATA constant23<>+40(SB)/8, $0x3fe5555555555555
-DATA constant23<>+48(SB)/8, $0x3fe5555555555555
-DATA constant23<>+56(SB)/8, $0x3fe5555555555555
+DATA constant23<>+0(SB)/8, $0x3fd999999999999a
+DATA constant23<>+8(SB)/8, $0x3fd999999999999a
+DATA constant23<>+16(SB)/8, $0x3fd999999999999a
+DATA constant23<>+24(SB)/8, $0x3fd999999999999a
+DATA constant23<>+32(SB)/8, $0x3fd999999999999a
+DATA constant23<>+40(SB)/8, $0x3fd999999999999a
+DATA constant23<>+48(SB)/8, $0x3fd999999999999a
+DATA constant23<>+56(SB)/8, $0x3fd999999999999a
 GLOBL constant23<>(SB), RODATA|NOPTR, $64
 
-DATA constant24<>+0(SB)/8, $0x4000000000000000
-DATA constant24<>+8(SB)/8, $0x4000000000000000
-DATA constant24<>+16(SB)/8, $0x4000000000000000
-DATA constant24<>+24(SB)/8, $0x4000000000000000
-DATA constant24<>+32(SB)/8, $0x4000000000000000
-DATA constant24<>+40(SB)/8, $0x4000000000000000
-DATA constant24<>+48(SB)/8, $0x4000000000000000
-DATA constant24<>+56(SB)/8, $0x4000000000000000
+DATA constant24<>+0(SB)/8, $0x3fe5555555555555
+DATA constant24<>+8(SB)/8, $0x3fe5555555555555
+DATA constant24<>+16(SB)/8, $0x3fe5555555555555
+DATA constant24<>+24(SB)/8, $0x3fe5555555555555
+DATA constant24<>+32(SB)/8, $0x3fe5555555555555
+DATA constant24<>+40(SB)/8, $0x3fe5555555555555
+DATA constant24<>+48(SB)/8, $0x3fe5555555555555
+DATA constant24<>+56(SB)/8, $0x3fe5555555555555
 GLOBL constant24<>(SB), RODATA|NOPTR, $64
 
-DATA constant25<>+0(SB)/8, $0x01a56e1fc2f8f359
-DATA constant25<>+8(SB)/8, $0x01a56e1fc2f8f359
-DATA constant25<>+16(SB)/8, $0x01a56e1fc2f8f359
-DATA constant25<>+24(SB)/8, $0x01a56e1fc2f8f359
-DATA constant25<>+32(SB)/8, $0x01a56e1fc2f8f359
-DATA constant25<>+40(SB)/8, $0x01a56e1fc2f8f359
-DATA constant25<>+48(SB)/8, $0x01a56e1fc2f8f359
-DATA constant25<>+56(SB)/8, $0x01a56e1fc2f8f359
+DATA constant25<>+0(SB)/8, $0x4000000000000000
+DATA constant25<>+8(SB)/8, $0x4000000000000000
+DATA constant25<>+16(SB)/8, $0x4000000000000000
+DATA constant25<>+24(SB)/8, $0x4000000000000000
+DATA constant25<>+32(SB)/8, $0x4000000000000000
+DATA constant25<>+40(SB)/8, $0x4000000000000000
+DATA constant25<>+48(SB)/8, $0x4000000000000000
+DATA constant25<>+56(SB)/8, $0x4000000000000000
 GLOBL constant25<>(SB), RODATA|NOPTR, $64
 
-DATA constant26<>+0(SB)/8, $0x00095f619980c433
-DATA constant26<>+8(SB)/8, $0x00095f619980c433
-DATA constant26<>+16(SB)/8, $0x00095f619980c433
-DATA constant26<>+24(SB)/8, $0x00095f619980c433
-DATA constant26<>+32(SB)/8, $0x00095f619980c433
-DATA constant26<>+40(SB)/8, $0x00095f619980c433
-DATA constant26<>+48(SB)/8, $0x00095f619980c433
-DATA constant26<>+56(SB)/8, $0x00095f619980c433
+DATA constant26<>+0(SB)/8, $0x01a56e1fc2f8f359
+DATA constant26<>+8(SB)/8, $0x01a56e1fc2f8f359
+DATA constant26<>+16(SB)/8, $0x01a56e1fc2f8f359
+DATA constant26<>+24(SB)/8, $0x01a56e1fc2f8f359
+DATA constant26<>+32(SB)/8, $0x01a56e1fc2f8f359
+DATA constant26<>+40(SB)/8, $0x01a56e1fc2f8f359
+DATA constant26<>+48(SB)/8, $0x01a56e1fc2f8f359
+DATA constant26<>+56(SB)/8, $0x01a56e1fc2f8f359
 GLOBL constant26<>(SB), RODATA|NOPTR, $64
 
-DATA constant27<>+0(SB)/8, $0x3fe6a09e667f3bcd
-DATA constant27<>+8(SB)/8, $0x3fe6a09e667f3bcd
-DATA constant27<>+16(SB)/8, $0x3fe6a09e667f3bcd
-DATA constant27<>+24(SB)/8, $0x3fe6a09e667f3bcd
-DATA constant27<>+32(SB)/8, $0x3fe6a09e667f3bcd
-DATA constant27<>+40(SB)/8, $0x3fe6a09e667f3bcd
-DATA constant27<>+48(SB)/8, $0x3fe6a09e667f3bcd
-DATA constant27<>+56(SB)/8, $0x3fe6a09e667f3bcd
+DATA constant27<>+0(SB)/8, $0x00095f619980c433
+DATA constant27<>+8(SB)/8, $0x00095f619980c433
+DATA constant27<>+16(SB)/8, $0x00095f619980c433
+DATA constant27<>+24(SB)/8, $0x00095f619980c433
+DATA constant27<>+32(SB)/8, $0x00095f619980c433
+DATA constant27<>+40(SB)/8, $0x00095f619980c433
+DATA constant27<>+48(SB)/8, $0x00095f619980c433
+DATA constant27<>+56(SB)/8, $0x00095f619980c433
 GLOBL constant27<>(SB), RODATA|NOPTR, $64
 
-DATA constant28<>+0(SB)/8, $0x000fffffffffffff
-DATA constant28<>+8(SB)/8, $0x000fffffffffffff
-DATA constant28<>+16(SB)/8, $0x000fffffffffffff
-DATA constant28<>+24(SB)/8, $0x000fffffffffffff
-DATA constant28<>+32(SB)/8, $0x000fffffffffffff
-DATA constant28<>+40(SB)/8, $0x000fffffffffffff
-DATA constant28<>+48(SB)/8, $0x000fffffffffffff
-DATA constant28<>+56(SB)/8, $0x000fffffffffffff
+DATA constant28<>+0(SB)/8, $0x3fe6a09e667f3bcd
+DATA constant28<>+8(SB)/8, $0x3fe6a09e667f3bcd
+DATA constant28<>+16(SB)/8, $0x3fe6a09e667f3bcd
+DATA constant28<>+24(SB)/8, $0x3fe6a09e667f3bcd
+DATA constant28<>+32(SB)/8, $0x3fe6a09e667f3bcd
+DATA constant28<>+40(SB)/8, $0x3fe6a09e667f3bcd
+DATA constant28<>+48(SB)/8, $0x3fe6a09e667f3bcd
+DATA constant28<>+56(SB)/8, $0x3fe6a09e667f3bcd
 GLOBL constant28<>(SB), RODATA|NOPTR, $64
 
-DATA constant29<>+0(SB)/8, $0x4330000000000000
-DATA constant29<>+8(SB)/8, $0x4330000000000000
-DATA constant29<>+16(SB)/8, $0x4330000000000000
-DATA constant29<>+24(SB)/8, $0x4330000000000000
-DATA constant29<>+32(SB)/8, $0x4330000000000000
-DATA constant29<>+40(SB)/8, $0x4330000000000000
-DATA constant29<>+48(SB)/8, $0x4330000000000000
-DATA constant29<>+56(SB)/8, $0x4330000000000000
+DATA constant29<>+0(SB)/8, $0x000fffffffffffff
+DATA constant29<>+8(SB)/8, $0x000fffffffffffff
+DATA constant29<>+16(SB)/8, $0x000fffffffffffff
+DATA constant29<>+24(SB)/8, $0x000fffffffffffff
+DATA constant29<>+32(SB)/8, $0x000fffffffffffff
+DATA constant29<>+40(SB)/8, $0x000fffffffffffff
+DATA constant29<>+48(SB)/8, $0x000fffffffffffff
+DATA constant29<>+56(SB)/8, $0x000fffffffffffff
 GLOBL constant29<>(SB), RODATA|NOPTR, $64
 
-DATA constant30<>+0(SB)/8, $0x43300000000003ff
-DATA constant30<>+8(SB)/8, $0x43300000000003ff
-DATA constant30<>+16(SB)/8, $0x43300000000003ff
-DATA constant30<>+24(SB)/8, $0x43300000000003ff
-DATA constant30<>+32(SB)/8, $0x43300000000003ff
-DATA constant30<>+40(SB)/8, $0x43300000000003ff
-DATA constant30<>+48(SB)/8, $0x43300000000003ff
-DATA constant30<>+56(SB)/8, $0x43300000000003ff
+DATA constant30<>+0(SB)/8, $0x4330000000000000
+DATA constant30<>+8(SB)/8, $0x4330000000000000
+DATA constant30<>+16(SB)/8, $0x4330000000000000
+DATA constant30<>+24(SB)/8, $0x4330000000000000
+DATA constant30<>+32(SB)/8, $0x4330000000000000
+DATA constant30<>+40(SB)/8, $0x4330000000000000
+DATA constant30<>+48(SB)/8, $0x4330000000000000
+DATA constant30<>+56(SB)/8, $0x4330000000000000
 GLOBL constant30<>(SB), RODATA|NOPTR, $64
+
+DATA constant31<>+0(SB)/8, $0x43300000000003ff
+DATA constant31<>+8(SB)/8, $0x43300000000003ff
+DATA constant31<>+16(SB)/8, $0x43300000000003ff
+DATA constant31<>+24(SB)/8, $0x43300000000003ff
+DATA constant31<>+32(SB)/8, $0x43300000000003ff
+DATA constant31<>+40(SB)/8, $0x43300000000003ff
+DATA constant31<>+48(SB)/8, $0x43300000000003ff
+DATA constant31<>+56(SB)/8, $0x43300000000003ff
+GLOBL constant31<>(SB), RODATA|NOPTR, $64
 
 // func logAVX2(logs *float64, values *float64, bytes int)
 // Requires: AVX, AVX2, FMA3
@@ -1087,19 +1112,18 @@ TEXT ·logAVX2(SB), NOSPLIT, $0-24
 
 vector:
 	VMOVUPD     (CX)(BX*1), Y0
-	VMAXPD      constant25<>+0(SB), Y0, Y0
-	VPADDQ      constant26<>+0(SB), Y0, Y0
-	VPSRLQ      $0x34, Y0, Y1
-	VORPD       constant29<>+0(SB), Y1, Y1
-	VSUBPD      constant30<>+0(SB), Y1, Y1
-	VANDPD      constant28<>+0(SB), Y0, Y0
+	VMAXPD      constant26<>+0(SB), Y0, Y0
 	VPADDQ      constant27<>+0(SB), Y0, Y0
-	VSUBPD      constant10<>+0(SB), Y0, Y2
-	VADDPD      constant10<>+0(SB), Y0, Y0
+	VPSRLQ      $0x34, Y0, Y1
+	VORPD       constant30<>+0(SB), Y1, Y1
+	VSUBPD      constant31<>+0(SB), Y1, Y1
+	VANDPD      constant29<>+0(SB), Y0, Y0
+	VPADDQ      constant28<>+0(SB), Y0, Y0
+	VSUBPD      constant11<>+0(SB), Y0, Y2
+	VADDPD      constant11<>+0(SB), Y0, Y0
 	VDIVPD      Y0, Y2, Y2
 	VMULPD      Y2, Y2, Y0
-	VMOVUPD     constant15<>+0(SB), Y3
-	VFMADD213PD constant16<>+0(SB), Y0, Y3
+	VMOVUPD     constant16<>+0(SB), Y3
 	VFMADD213PD constant17<>+0(SB), Y0, Y3
 	VFMADD213PD constant18<>+0(SB), Y0, Y3
 	VFMADD213PD constant19<>+0(SB), Y0, Y3
@@ -1108,8 +1132,9 @@ vector:
 	VFMADD213PD constant22<>+0(SB), Y0, Y3
 	VFMADD213PD constant23<>+0(SB), Y0, Y3
 	VFMADD213PD constant24<>+0(SB), Y0, Y3
+	VFMADD213PD constant25<>+0(SB), Y0, Y3
 	VMULPD      Y2, Y3, Y3
-	VFMADD231PD constant14<>+0(SB), Y1, Y3
+	VFMADD231PD constant15<>+0(SB), Y1, Y3
 	VMOVUPD     Y3, (AX)(BX*1)
 	ADDQ        $0x20, BX
 	CMPQ        BX, DX
@@ -2573,15 +2598,18 @@ TEXT ·peaksAVX512(SB), NOSPLIT, $0-48
 	MOVQ rows+24(FP), BX
 	MOVQ stride+32(FP), SI
 	MOVQ bytes+40(FP), DI
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ BX, R10
 
 row:
-	VMOVUPD (AX), Z0
-	XORQ    R8, R8
+	VMOVUPD (R8), Z0
+	XORQ    R11, R11
 
 highest:
-	VMAXPD        (AX)(R8*1), Z0, Z0
-	ADDQ          $0x40, R8
-	CMPQ          R8, DI
+	VMAXPD        (R8)(R11*1), Z0, Z0
+	ADDQ          $0x40, R11
+	CMPQ          R11, DI
 	JB            highest
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VMAXPD        Y1, Y0, Y0
@@ -2589,22 +2617,32 @@ highest:
 	VMAXPD        X1, X0, X0
 	VPERMILPD     $0x01, X0, X1
 	VMAXPD        X1, X0, X0
-	VMOVSD        X0, (CX)
-	VBROADCASTSD  X0, Z0
+	VMOVSD        X0, (R9)
+	ADDQ          SI, R8
+	ADDQ          $0x08, R9
+	DECQ          R10
+	JNZ           row
 	XORQ          R8, R8
 
-envelope:
-	VMOVUPD (AX)(R8*1), Z1
-	VSUBPD  Z0, Z1, Z1
-	VMAXPD  (DX)(R8*1), Z1, Z1
-	VMOVUPD Z1, (DX)(R8*1)
-	ADDQ    $0x40, R8
-	CMPQ    R8, DI
-	JB      envelope
-	ADDQ    SI, AX
-	ADDQ    $0x08, CX
-	DECQ    BX
-	JNZ     row
+column:
+	VBROADCASTSD constant0<>+0(SB), Z0
+	MOVQ         AX, R9
+	MOVQ         CX, R10
+	MOVQ         BX, R11
+
+down:
+	VMOVUPD      (R9)(R8*1), Z1
+	VBROADCASTSD (R10), Z2
+	VSUBPD       Z2, Z1, Z1
+	VMAXPD       Z1, Z0, Z0
+	ADDQ         SI, R9
+	ADDQ         $0x08, R10
+	DECQ         R11
+	JNZ          down
+	VMOVUPD      Z0, (DX)(R8*1)
+	ADDQ         $0x40, R8
+	CMPQ         R8, DI
+	JB           column
 	VZEROUPPER
 	RET
 
@@ -2617,22 +2655,22 @@ TEXT ·exponentiateAVX512(SB), NOSPLIT, $0-48
 	MOVQ         rows+24(FP), BX
 	MOVQ         stride+32(FP), SI
 	MOVQ         bytes+40(FP), DI
-	VBROADCASTSD constant11<>+0(SB), Z0
-	VBROADCASTSD constant12<>+0(SB), Z1
-	VBROADCASTSD constant13<>+0(SB), Z2
-	VBROADCASTSD constant14<>+0(SB), Z3
-	VBROADCASTSD constant0<>+0(SB), Z4
-	VBROADCASTSD constant1<>+0(SB), Z5
-	VBROADCASTSD constant2<>+0(SB), Z6
-	VBROADCASTSD constant3<>+0(SB), Z7
-	VBROADCASTSD constant4<>+0(SB), Z8
-	VBROADCASTSD constant5<>+0(SB), Z9
-	VBROADCASTSD constant6<>+0(SB), Z10
-	VBROADCASTSD constant7<>+0(SB), Z11
-	VBROADCASTSD constant8<>+0(SB), Z12
-	VBROADCASTSD constant9<>+0(SB), Z13
-	VBROADCASTSD constant10<>+0(SB), Z14
-	VBROADCASTSD constant10<>+0(SB), Z15
+	VBROADCASTSD constant12<>+0(SB), Z0
+	VBROADCASTSD constant13<>+0(SB), Z1
+	VBROADCASTSD constant14<>+0(SB), Z2
+	VBROADCASTSD constant15<>+0(SB), Z3
+	VBROADCASTSD constant1<>+0(SB), Z4
+	VBROADCASTSD constant2<>+0(SB), Z5
+	VBROADCASTSD constant3<>+0(SB), Z6
+	VBROADCASTSD constant4<>+0(SB), Z7
+	VBROADCASTSD constant5<>+0(SB), Z8
+	VBROADCASTSD constant6<>+0(SB), Z9
+	VBROADCASTSD constant7<>+0(SB), Z10
+	VBROADCASTSD constant8<>+0(SB), Z11
+	VBROADCASTSD constant9<>+0(SB), Z12
+	VBROADCASTSD constant10<>+0(SB), Z13
+	VBROADCASTSD constant11<>+0(SB), Z14
+	VBROADCASTSD constant11<>+0(SB), Z15
 
 row:
 	VBROADCASTSD (CX), Z16
@@ -2647,18 +2685,20 @@ vector:
 	VFMADD231PD   Z1, Z18, Z19
 	VSUBPD        Z2, Z19, Z20
 	VFNMADD231PD  Z3, Z20, Z18
+	VMULPD        Z18, Z18, Z21
 	VMOVUPD       Z4, Z20
-	VFMADD213PD   Z5, Z18, Z20
-	VFMADD213PD   Z6, Z18, Z20
-	VFMADD213PD   Z7, Z18, Z20
-	VFMADD213PD   Z8, Z18, Z20
-	VFMADD213PD   Z9, Z18, Z20
-	VFMADD213PD   Z10, Z18, Z20
-	VFMADD213PD   Z11, Z18, Z20
-	VFMADD213PD   Z12, Z18, Z20
-	VFMADD213PD   Z13, Z18, Z20
-	VFMADD213PD   Z14, Z18, Z20
-	VFMADD213PD   Z15, Z18, Z20
+	VMOVUPD       Z5, Z22
+	VFMADD213PD   Z6, Z21, Z20
+	VFMADD213PD   Z7, Z21, Z22
+	VFMADD213PD   Z8, Z21, Z20
+	VFMADD213PD   Z9, Z21, Z22
+	VFMADD213PD   Z10, Z21, Z20
+	VFMADD213PD   Z11, Z21, Z22
+	VFMADD213PD   Z12, Z21, Z20
+	VFMADD213PD   Z13, Z21, Z22
+	VFMADD213PD   Z14, Z21, Z20
+	VFMADD213PD   Z15, Z21, Z22
+	VFMADD213PD   Z22, Z18, Z20
 	VPSLLQ        $0x34, Z19, Z19
 	VPADDQ        Z19, Z20, Z20
 	VMOVUPD       Z20, (AX)(R8*1)
@@ -2691,19 +2731,18 @@ TEXT ·logAVX512(SB), NOSPLIT, $0-24
 
 vector:
 	VMOVUPD     (CX)(BX*1), Z0
-	VMAXPD      constant25<>+0(SB), Z0, Z0
-	VPADDQ      constant26<>+0(SB), Z0, Z0
-	VPSRLQ      $0x34, Z0, Z1
-	VORPD       constant29<>+0(SB), Z1, Z1
-	VSUBPD      constant30<>+0(SB), Z1, Z1
-	VANDPD      constant28<>+0(SB), Z0, Z0
+	VMAXPD      constant26<>+0(SB), Z0, Z0
 	VPADDQ      constant27<>+0(SB), Z0, Z0
-	VSUBPD      constant10<>+0(SB), Z0, Z2
-	VADDPD      constant10<>+0(SB), Z0, Z0
+	VPSRLQ      $0x34, Z0, Z1
+	VORPD       constant30<>+0(SB), Z1, Z1
+	VSUBPD      constant31<>+0(SB), Z1, Z1
+	VANDPD      constant29<>+0(SB), Z0, Z0
+	VPADDQ      constant28<>+0(SB), Z0, Z0
+	VSUBPD      constant11<>+0(SB), Z0, Z2
+	VADDPD      constant11<>+0(SB), Z0, Z0
 	VDIVPD      Z0, Z2, Z2
 	VMULPD      Z2, Z2, Z0
-	VMOVUPD     constant15<>+0(SB), Z3
-	VFMADD213PD constant16<>+0(SB), Z0, Z3
+	VMOVUPD     constant16<>+0(SB), Z3
 	VFMADD213PD constant17<>+0(SB), Z0, Z3
 	VFMADD213PD constant18<>+0(SB), Z0, Z3
 	VFMADD213PD constant19<>+0(SB), Z0, Z3
@@ -2712,8 +2751,9 @@ vector:
 	VFMADD213PD constant22<>+0(SB), Z0, Z3
 	VFMADD213PD constant23<>+0(SB), Z0, Z3
 	VFMADD213PD constant24<>+0(SB), Z0, Z3
+	VFMADD213PD constant25<>+0(SB), Z0, Z3
 	VMULPD      Z2, Z3, Z3
-	VFMADD231PD constant14<>+0(SB), Z1, Z3
+	VFMADD231PD constant15<>+0(SB), Z1, Z3
 	VMOVUPD     Z3, (AX)(BX*1)
 	ADDQ        $0x40, BX
 	CMPQ        BX, DX

@@ -54,7 +54,7 @@ func (plain) peaks(block Table, tops, envelope []float64, span Span) {
 		}
 		tops[n] = top
 		for k, value := range row {
-			if value-top > envelope[k] {
+			if value-top > envelope[k] || n == 0 {
 				envelope[k] = value - top
 			}
 		}

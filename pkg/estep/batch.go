@@ -19,7 +19,7 @@ type Batch struct {
 }
 
 // batchSize keeps a batch in the first-level cache on usual grids.
-const batchSize = 32
+const batchSize = 64
 
 // Posterior returns the n-th pattern's posterior at the nodes from Low up to High,
 // and the total by which to divide it.
@@ -32,13 +32,7 @@ func (b *Batch) span() simd.Span { return simd.Span{Low: b.Low, High: simd.Pad(b
 func (b *Batch) lists(s *section) simd.Lists { return s.rows.Slice(b.First, b.First+b.Count) }
 
 // peaks finds the tops, and sets the envelope: by node, the highest log of a share of a top.
-func (b *Batch) peaks(envelope []float64) {
-	span := b.values.Whole()
-	for n := span.Low; n < span.High; n++ {
-		envelope[n] = never
-	}
-	simd.Peaks(b.values, b.tops[:], envelope, span)
-}
+func (b *Batch) peaks(envelope []float64) { simd.Peaks(b.values, b.tops[:], envelope, b.values.Whole()) }
 
 // mattering returns the nodes that matter, of those that have been evaluated.
 func (b *Batch) mattering(envelope []float64) simd.Span {

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
@@ -59,10 +60,16 @@ func (s isa) exponentiate() {
 			VFMADD231PD(log2E, x, rounded)
 			VSUBPD(rounder, rounded, n)
 			VFNMADD231PD(ln2, n, x)
+			// The odd and the even powers apart, since the wait for each product is what costs.
+			square, even := s.vector(), s.vector()
+			VMULPD(x, x, square)
 			VMOVUPD(terms[0], value)
-			for _, term := range terms[1:] {
-				VFMADD213PD(term, x, value)
+			VMOVUPD(terms[1], even)
+			for pair := range slices.Chunk(terms[2:], 2) {
+				VFMADD213PD(pair[0], square, value)
+				VFMADD213PD(pair[1], square, even)
 			}
+			VFMADD213PD(even, x, value)
 			VPSLLQ(Imm(52), rounded, rounded)
 			VPADDQ(rounded, value, value)
 			VMOVUPD(value, at)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
@@ -109,25 +110,36 @@ func (s isa) scatter() {
 }
 
 func (s isa) peaks() {
+	lowest := number(math.Inf(-1))
 	s.function("peaks", "func(block, tops, envelope *float64, rows, stride, bytes int)")
 	block, tops, envelope, rows, stride := integer("block"), integer("tops"), integer("envelope"), integer("rows"), integer("stride")
 	bytes := integer("bytes")
-	repeat("row", rows, func() {
-		top := s.vector()
-		VMOVUPD(Mem{Base: block}, top)
-		s.alongRow("highest", block, bytes, func(at Mem) { VMAXPD(at, top, top) })
-		highest := s.reduce(top, VMAXPD)
-		VMOVSD(highest, Mem{Base: tops})
-		VBROADCASTSD(highest, top)
-		s.alongRow("envelope", block, bytes, func(at Mem) {
-			value, bound := s.vector(), Mem{Base: envelope, Index: at.Index, Scale: 1}
-			VMOVUPD(at, value)
-			VSUBPD(top, value, value)
-			VMAXPD(bound, value, value)
-			VMOVUPD(value, bound)
+	eachRow := func(label string, body func(row, top reg.Register)) {
+		row, top, left := GP64(), GP64(), GP64()
+		MOVQ(block, row)
+		MOVQ(tops, top)
+		MOVQ(rows, left)
+		repeat(label, left, func() {
+			body(row, top)
+			ADDQ(stride, row)
+			ADDQ(Imm(8), top)
 		})
-		ADDQ(stride, block)
-		ADDQ(Imm(8), tops)
+	}
+	eachRow("row", func(row, top reg.Register) {
+		highest := s.vector()
+		VMOVUPD(Mem{Base: row}, highest)
+		s.alongRow("highest", row, bytes, func(at Mem) { VMAXPD(at, highest, highest) })
+		VMOVSD(s.reduce(highest, VMAXPD), Mem{Base: top})
+	})
+	s.alongRow("column", envelope, bytes, func(at Mem) {
+		bound := s.broadcast(lowest)
+		eachRow("down", func(row, top reg.Register) {
+			value := s.vector()
+			VMOVUPD(Mem{Base: row, Index: at.Index, Scale: 1}, value)
+			VSUBPD(s.broadcast(Mem{Base: top}), value, value)
+			VMAXPD(value, bound, bound)
+		})
+		VMOVUPD(bound, at)
 	})
 	finish()
 }
