@@ -10,6 +10,9 @@ type kernels interface {
 	peaks(block Table, tops, envelope []float64, span Span)
 	exponentiate(block Table, tops, sums []float64, span Span)
 	log(logs, values []float64)
+	logistic(reached, missed, density, abilities []float64, slope, intercept float64)
+	quotient(out, above, below []float64, factor float64)
+	product(out, left, right []float64)
 	convolve(table, weights Table, from, to int)
 	mulAdd(sum, left, right Table, rows, columns Span)
 	dots(products []float64, perRow int, table Table, rows []uint32, weights Table, span Span)
@@ -55,15 +58,20 @@ func Exponentiate(block Table, tops, sums []float64, span Span) {
 	}
 }
 
-// Exp is Exponentiate for one row of any length, whose top is 0.
-func Exp(values []float64) {
-	var top, sum [1]float64
-	whole := len(values) / Unit * Unit
-	if whole > 0 {
-		chosen.exponentiate(Table{Values: values, Stride: whole}, top[:], sum[:], Span{High: whole})
-	}
-	plain{}.exponentiate(Table{Values: values, Stride: len(values)}, top[:], sum[:], Span{Low: whole, High: len(values)})
+// Logistic sets reached to L(slope·θ + intercept) at each ability, missed to 1 − L and density
+// to their product. Each is accurate in its own tail, as far as exp(−300).
+func Logistic(reached, missed, density, abilities []float64, slope, intercept float64) {
+	n := len(abilities)
+	chosen.logistic(reached[:n], missed[:n], density[:n], abilities, slope, intercept)
 }
+
+// Quotient sets out to factor·above/(below + 1e-300), value by value.
+func Quotient(out, above, below []float64, factor float64) {
+	chosen.quotient(out, above[:len(out)], below[:len(out)], factor)
+}
+
+// Product sets out to left·right, value by value.
+func Product(out, left, right []float64) { chosen.product(out, left[:len(out)], right[:len(out)]) }
 
 // Log sets logs to the logarithms of values, none of which counts as less than 1e-300.
 func Log(logs, values []float64) { chosen.log(logs[:len(values)], values) }

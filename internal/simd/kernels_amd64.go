@@ -20,6 +20,15 @@ func exponentiateAVX2(block *float64, tops *float64, sums *float64, rows int, st
 func logAVX2(logs *float64, values *float64, bytes int)
 
 //go:noescape
+func logisticAVX2(reached *float64, missed *float64, density *float64, abilities *float64, slope float64, intercept float64, bytes int)
+
+//go:noescape
+func quotientAVX2(out *float64, above *float64, below *float64, factor float64, bytes int)
+
+//go:noescape
+func productAVX2(out *float64, left *float64, right *float64, bytes int)
+
+//go:noescape
 func convolveAVX2(last *float64, weights *float64, rows int, terms int, stride int)
 
 //go:noescape
@@ -42,6 +51,15 @@ func exponentiateAVX512(block *float64, tops *float64, sums *float64, rows int, 
 
 //go:noescape
 func logAVX512(logs *float64, values *float64, bytes int)
+
+//go:noescape
+func logisticAVX512(reached *float64, missed *float64, density *float64, abilities *float64, slope float64, intercept float64, bytes int)
+
+//go:noescape
+func quotientAVX512(out *float64, above *float64, below *float64, factor float64, bytes int)
+
+//go:noescape
+func productAVX512(out *float64, left *float64, right *float64, bytes int)
 
 //go:noescape
 func convolveAVX512(last *float64, weights *float64, rows int, terms int, stride int)

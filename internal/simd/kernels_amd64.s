@@ -884,16 +884,16 @@ GLOBL constant15<>(SB), RODATA|NOPTR, $64
 // func exponentiateAVX2(block *float64, tops *float64, sums *float64, rows int, stride int, bytes int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·exponentiateAVX2(SB), NOSPLIT, $0-48
+	VBROADCASTSD constant12<>+0(SB), Y0
+	VBROADCASTSD constant13<>+0(SB), Y1
+	VBROADCASTSD constant14<>+0(SB), Y2
+	VBROADCASTSD constant15<>+0(SB), Y3
 	MOVQ         block+0(FP), AX
 	MOVQ         tops+8(FP), CX
 	MOVQ         sums+16(FP), DX
 	MOVQ         rows+24(FP), BX
 	MOVQ         stride+32(FP), SI
 	MOVQ         bytes+40(FP), DI
-	VBROADCASTSD constant12<>+0(SB), Y0
-	VBROADCASTSD constant13<>+0(SB), Y1
-	VBROADCASTSD constant14<>+0(SB), Y2
-	VBROADCASTSD constant15<>+0(SB), Y3
 
 row:
 	VBROADCASTSD (CX), Y4
@@ -908,24 +908,24 @@ vector:
 	VFMADD231PD  Y1, Y6, Y7
 	VSUBPD       Y2, Y7, Y8
 	VFNMADD231PD Y3, Y8, Y6
-	VMULPD       Y6, Y6, Y9
-	VMOVUPD      constant1<>+0(SB), Y8
+	VMULPD       Y6, Y6, Y8
+	VMOVUPD      constant1<>+0(SB), Y9
 	VMOVUPD      constant2<>+0(SB), Y10
-	VFMADD213PD  constant3<>+0(SB), Y9, Y8
-	VFMADD213PD  constant4<>+0(SB), Y9, Y10
-	VFMADD213PD  constant5<>+0(SB), Y9, Y8
-	VFMADD213PD  constant6<>+0(SB), Y9, Y10
-	VFMADD213PD  constant7<>+0(SB), Y9, Y8
-	VFMADD213PD  constant8<>+0(SB), Y9, Y10
-	VFMADD213PD  constant9<>+0(SB), Y9, Y8
-	VFMADD213PD  constant10<>+0(SB), Y9, Y10
-	VFMADD213PD  constant11<>+0(SB), Y9, Y8
-	VFMADD213PD  constant11<>+0(SB), Y9, Y10
-	VFMADD213PD  Y10, Y6, Y8
+	VFMADD213PD  constant3<>+0(SB), Y8, Y9
+	VFMADD213PD  constant4<>+0(SB), Y8, Y10
+	VFMADD213PD  constant5<>+0(SB), Y8, Y9
+	VFMADD213PD  constant6<>+0(SB), Y8, Y10
+	VFMADD213PD  constant7<>+0(SB), Y8, Y9
+	VFMADD213PD  constant8<>+0(SB), Y8, Y10
+	VFMADD213PD  constant9<>+0(SB), Y8, Y9
+	VFMADD213PD  constant10<>+0(SB), Y8, Y10
+	VFMADD213PD  constant11<>+0(SB), Y8, Y9
+	VFMADD213PD  constant11<>+0(SB), Y8, Y10
+	VFMADD213PD  Y10, Y9, Y6
 	VPSLLQ       $0x34, Y7, Y7
-	VPADDQ       Y7, Y8, Y8
-	VMOVUPD      Y8, (AX)(R8*1)
-	VADDPD       Y8, Y5, Y5
+	VPADDQ       Y7, Y6, Y6
+	VMOVUPD      Y6, (AX)(R8*1)
+	VADDPD       Y6, Y5, Y5
 	ADDQ         $0x20, R8
 	CMPQ         R8, DI
 	JB           vector
@@ -1139,6 +1139,112 @@ vector:
 	ADDQ        $0x20, BX
 	CMPQ        BX, DX
 	JB          vector
+	VZEROUPPER
+	RET
+
+DATA constant32<>+0(SB)/8, $0x4072c00000000000
+DATA constant32<>+8(SB)/8, $0x4072c00000000000
+DATA constant32<>+16(SB)/8, $0x4072c00000000000
+DATA constant32<>+24(SB)/8, $0x4072c00000000000
+DATA constant32<>+32(SB)/8, $0x4072c00000000000
+DATA constant32<>+40(SB)/8, $0x4072c00000000000
+DATA constant32<>+48(SB)/8, $0x4072c00000000000
+DATA constant32<>+56(SB)/8, $0x4072c00000000000
+GLOBL constant32<>(SB), RODATA|NOPTR, $64
+
+// func logisticAVX2(reached *float64, missed *float64, density *float64, abilities *float64, slope float64, intercept float64, bytes int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·logisticAVX2(SB), NOSPLIT, $0-56
+	VBROADCASTSD constant12<>+0(SB), Y0
+	VBROADCASTSD constant13<>+0(SB), Y1
+	VBROADCASTSD constant14<>+0(SB), Y2
+	VBROADCASTSD constant15<>+0(SB), Y3
+	MOVQ         reached+0(FP), AX
+	MOVQ         missed+8(FP), CX
+	MOVQ         density+16(FP), DX
+	VBROADCASTSD slope+32(FP), Y4
+	VBROADCASTSD intercept+40(FP), Y5
+	MOVQ         abilities+24(FP), BX
+	MOVQ         bytes+48(FP), SI
+	XORQ         DI, DI
+
+vector:
+	VMOVUPD      (BX)(DI*1), Y6
+	VFNMSUB213PD Y5, Y4, Y6
+	VMINPD       constant32<>+0(SB), Y6, Y6
+	VMAXPD       Y0, Y6, Y6
+	VMOVAPD      Y2, Y7
+	VFMADD231PD  Y1, Y6, Y7
+	VSUBPD       Y2, Y7, Y8
+	VFNMADD231PD Y3, Y8, Y6
+	VMULPD       Y6, Y6, Y8
+	VMOVUPD      constant1<>+0(SB), Y9
+	VMOVUPD      constant2<>+0(SB), Y10
+	VFMADD213PD  constant3<>+0(SB), Y8, Y9
+	VFMADD213PD  constant4<>+0(SB), Y8, Y10
+	VFMADD213PD  constant5<>+0(SB), Y8, Y9
+	VFMADD213PD  constant6<>+0(SB), Y8, Y10
+	VFMADD213PD  constant7<>+0(SB), Y8, Y9
+	VFMADD213PD  constant8<>+0(SB), Y8, Y10
+	VFMADD213PD  constant9<>+0(SB), Y8, Y9
+	VFMADD213PD  constant10<>+0(SB), Y8, Y10
+	VFMADD213PD  constant11<>+0(SB), Y8, Y9
+	VFMADD213PD  constant11<>+0(SB), Y8, Y10
+	VFMADD213PD  Y10, Y9, Y6
+	VPSLLQ       $0x34, Y7, Y7
+	VPADDQ       Y7, Y6, Y6
+	VADDPD       constant11<>+0(SB), Y6, Y7
+	VMOVUPD      constant11<>+0(SB), Y8
+	VDIVPD       Y7, Y8, Y7
+	VMOVUPD      Y7, (AX)(DI*1)
+	VMULPD       Y7, Y6, Y6
+	VMOVUPD      Y6, (CX)(DI*1)
+	VMULPD       Y7, Y6, Y6
+	VMOVUPD      Y6, (DX)(DI*1)
+	ADDQ         $0x20, DI
+	CMPQ         DI, SI
+	JB           vector
+	VZEROUPPER
+	RET
+
+// func quotientAVX2(out *float64, above *float64, below *float64, factor float64, bytes int)
+// Requires: AVX
+TEXT ·quotientAVX2(SB), NOSPLIT, $0-40
+	MOVQ         above+8(FP), AX
+	MOVQ         below+16(FP), CX
+	VBROADCASTSD factor+24(FP), Y0
+	MOVQ         out+0(FP), DX
+	MOVQ         bytes+32(FP), BX
+	XORQ         SI, SI
+
+vector:
+	VMOVUPD (CX)(SI*1), Y2
+	VMULPD  (AX)(SI*1), Y0, Y1
+	VADDPD  constant26<>+0(SB), Y2, Y2
+	VDIVPD  Y2, Y1, Y1
+	VMOVUPD Y1, (DX)(SI*1)
+	ADDQ    $0x20, SI
+	CMPQ    SI, BX
+	JB      vector
+	VZEROUPPER
+	RET
+
+// func productAVX2(out *float64, left *float64, right *float64, bytes int)
+// Requires: AVX
+TEXT ·productAVX2(SB), NOSPLIT, $0-32
+	MOVQ left+8(FP), AX
+	MOVQ right+16(FP), CX
+	MOVQ out+0(FP), DX
+	MOVQ bytes+24(FP), BX
+	XORQ SI, SI
+
+vector:
+	VMOVUPD (AX)(SI*1), Y0
+	VMULPD  (CX)(SI*1), Y0, Y0
+	VMOVUPD Y0, (DX)(SI*1)
+	ADDQ    $0x20, SI
+	CMPQ    SI, BX
+	JB      vector
 	VZEROUPPER
 	RET
 
@@ -2649,12 +2755,6 @@ down:
 // func exponentiateAVX512(block *float64, tops *float64, sums *float64, rows int, stride int, bytes int)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL
 TEXT ·exponentiateAVX512(SB), NOSPLIT, $0-48
-	MOVQ         block+0(FP), AX
-	MOVQ         tops+8(FP), CX
-	MOVQ         sums+16(FP), DX
-	MOVQ         rows+24(FP), BX
-	MOVQ         stride+32(FP), SI
-	MOVQ         bytes+40(FP), DI
 	VBROADCASTSD constant12<>+0(SB), Z0
 	VBROADCASTSD constant13<>+0(SB), Z1
 	VBROADCASTSD constant14<>+0(SB), Z2
@@ -2671,6 +2771,12 @@ TEXT ·exponentiateAVX512(SB), NOSPLIT, $0-48
 	VBROADCASTSD constant10<>+0(SB), Z13
 	VBROADCASTSD constant11<>+0(SB), Z14
 	VBROADCASTSD constant11<>+0(SB), Z15
+	MOVQ         block+0(FP), AX
+	MOVQ         tops+8(FP), CX
+	MOVQ         sums+16(FP), DX
+	MOVQ         rows+24(FP), BX
+	MOVQ         stride+32(FP), SI
+	MOVQ         bytes+40(FP), DI
 
 row:
 	VBROADCASTSD (CX), Z16
@@ -2685,24 +2791,24 @@ vector:
 	VFMADD231PD   Z1, Z18, Z19
 	VSUBPD        Z2, Z19, Z20
 	VFNMADD231PD  Z3, Z20, Z18
-	VMULPD        Z18, Z18, Z21
-	VMOVUPD       Z4, Z20
+	VMULPD        Z18, Z18, Z20
+	VMOVUPD       Z4, Z21
 	VMOVUPD       Z5, Z22
-	VFMADD213PD   Z6, Z21, Z20
-	VFMADD213PD   Z7, Z21, Z22
-	VFMADD213PD   Z8, Z21, Z20
-	VFMADD213PD   Z9, Z21, Z22
-	VFMADD213PD   Z10, Z21, Z20
-	VFMADD213PD   Z11, Z21, Z22
-	VFMADD213PD   Z12, Z21, Z20
-	VFMADD213PD   Z13, Z21, Z22
-	VFMADD213PD   Z14, Z21, Z20
-	VFMADD213PD   Z15, Z21, Z22
-	VFMADD213PD   Z22, Z18, Z20
+	VFMADD213PD   Z6, Z20, Z21
+	VFMADD213PD   Z7, Z20, Z22
+	VFMADD213PD   Z8, Z20, Z21
+	VFMADD213PD   Z9, Z20, Z22
+	VFMADD213PD   Z10, Z20, Z21
+	VFMADD213PD   Z11, Z20, Z22
+	VFMADD213PD   Z12, Z20, Z21
+	VFMADD213PD   Z13, Z20, Z22
+	VFMADD213PD   Z14, Z20, Z21
+	VFMADD213PD   Z15, Z20, Z22
+	VFMADD213PD   Z22, Z21, Z18
 	VPSLLQ        $0x34, Z19, Z19
-	VPADDQ        Z19, Z20, Z20
-	VMOVUPD       Z20, (AX)(R8*1)
-	VADDPD        Z20, Z17, Z17
+	VPADDQ        Z19, Z18, Z18
+	VMOVUPD       Z18, (AX)(R8*1)
+	VADDPD        Z18, Z17, Z17
 	ADDQ          $0x40, R8
 	CMPQ          R8, DI
 	JB            vector
@@ -2758,6 +2864,114 @@ vector:
 	ADDQ        $0x40, BX
 	CMPQ        BX, DX
 	JB          vector
+	VZEROUPPER
+	RET
+
+// func logisticAVX512(reached *float64, missed *float64, density *float64, abilities *float64, slope float64, intercept float64, bytes int)
+// Requires: AVX, AVX512F
+TEXT ·logisticAVX512(SB), NOSPLIT, $0-56
+	VBROADCASTSD constant12<>+0(SB), Z0
+	VBROADCASTSD constant13<>+0(SB), Z1
+	VBROADCASTSD constant14<>+0(SB), Z2
+	VBROADCASTSD constant15<>+0(SB), Z3
+	VBROADCASTSD constant1<>+0(SB), Z4
+	VBROADCASTSD constant2<>+0(SB), Z5
+	VBROADCASTSD constant3<>+0(SB), Z6
+	VBROADCASTSD constant4<>+0(SB), Z7
+	VBROADCASTSD constant5<>+0(SB), Z8
+	VBROADCASTSD constant6<>+0(SB), Z9
+	VBROADCASTSD constant7<>+0(SB), Z10
+	VBROADCASTSD constant8<>+0(SB), Z11
+	VBROADCASTSD constant9<>+0(SB), Z12
+	VBROADCASTSD constant10<>+0(SB), Z13
+	VBROADCASTSD constant11<>+0(SB), Z14
+	VBROADCASTSD constant11<>+0(SB), Z15
+	MOVQ         reached+0(FP), AX
+	MOVQ         missed+8(FP), CX
+	MOVQ         density+16(FP), DX
+	VBROADCASTSD slope+32(FP), Z16
+	VBROADCASTSD intercept+40(FP), Z17
+	MOVQ         abilities+24(FP), BX
+	MOVQ         bytes+48(FP), SI
+	XORQ         DI, DI
+
+vector:
+	VMOVUPD      (BX)(DI*1), Z18
+	VFNMSUB213PD Z17, Z16, Z18
+	VMINPD       constant32<>+0(SB), Z18, Z18
+	VMAXPD       Z0, Z18, Z18
+	VMOVAPD      Z2, Z19
+	VFMADD231PD  Z1, Z18, Z19
+	VSUBPD       Z2, Z19, Z20
+	VFNMADD231PD Z3, Z20, Z18
+	VMULPD       Z18, Z18, Z20
+	VMOVUPD      Z4, Z21
+	VMOVUPD      Z5, Z22
+	VFMADD213PD  Z6, Z20, Z21
+	VFMADD213PD  Z7, Z20, Z22
+	VFMADD213PD  Z8, Z20, Z21
+	VFMADD213PD  Z9, Z20, Z22
+	VFMADD213PD  Z10, Z20, Z21
+	VFMADD213PD  Z11, Z20, Z22
+	VFMADD213PD  Z12, Z20, Z21
+	VFMADD213PD  Z13, Z20, Z22
+	VFMADD213PD  Z14, Z20, Z21
+	VFMADD213PD  Z15, Z20, Z22
+	VFMADD213PD  Z22, Z21, Z18
+	VPSLLQ       $0x34, Z19, Z19
+	VPADDQ       Z19, Z18, Z18
+	VADDPD       constant11<>+0(SB), Z18, Z19
+	VMOVUPD      constant11<>+0(SB), Z20
+	VDIVPD       Z19, Z20, Z19
+	VMOVUPD      Z19, (AX)(DI*1)
+	VMULPD       Z19, Z18, Z18
+	VMOVUPD      Z18, (CX)(DI*1)
+	VMULPD       Z19, Z18, Z18
+	VMOVUPD      Z18, (DX)(DI*1)
+	ADDQ         $0x40, DI
+	CMPQ         DI, SI
+	JB           vector
+	VZEROUPPER
+	RET
+
+// func quotientAVX512(out *float64, above *float64, below *float64, factor float64, bytes int)
+// Requires: AVX, AVX512F
+TEXT ·quotientAVX512(SB), NOSPLIT, $0-40
+	MOVQ         above+8(FP), AX
+	MOVQ         below+16(FP), CX
+	VBROADCASTSD factor+24(FP), Z0
+	MOVQ         out+0(FP), DX
+	MOVQ         bytes+32(FP), BX
+	XORQ         SI, SI
+
+vector:
+	VMOVUPD (CX)(SI*1), Z2
+	VMULPD  (AX)(SI*1), Z0, Z1
+	VADDPD  constant26<>+0(SB), Z2, Z2
+	VDIVPD  Z2, Z1, Z1
+	VMOVUPD Z1, (DX)(SI*1)
+	ADDQ    $0x40, SI
+	CMPQ    SI, BX
+	JB      vector
+	VZEROUPPER
+	RET
+
+// func productAVX512(out *float64, left *float64, right *float64, bytes int)
+// Requires: AVX, AVX512F
+TEXT ·productAVX512(SB), NOSPLIT, $0-32
+	MOVQ left+8(FP), AX
+	MOVQ right+16(FP), CX
+	MOVQ out+0(FP), DX
+	MOVQ bytes+24(FP), BX
+	XORQ SI, SI
+
+vector:
+	VMOVUPD (AX)(SI*1), Z0
+	VMULPD  (CX)(SI*1), Z0, Z0
+	VMOVUPD Z0, (DX)(SI*1)
+	ADDQ    $0x40, SI
+	CMPQ    SI, BX
+	JB      vector
 	VZEROUPPER
 	RET
 

@@ -98,6 +98,26 @@ func TestLogMatchesPlain(t *testing.T) {
 	})
 }
 
+func TestLogisticMatchesPlain(t *testing.T) {
+	matchesPlain(t, 1e-13, func(k kernels, random *rand.Rand, width int, _ Span) []float64 {
+		out, abilities := randomTable(random, 3, width), randomTable(random, 1, width).Values[random.IntN(Unit):]
+		copy(abilities, []float64{1e6, -1e6, -20, 0})
+		n := len(abilities)
+		k.logistic(out.Row(0)[:n], out.Row(1)[:n], out.Row(2)[:n], abilities, 1.5, 30)
+		return out.Values
+	})
+}
+
+func TestQuotientAndProductMatchPlain(t *testing.T) {
+	matchesPlain(t, 0, func(k kernels, random *rand.Rand, width int, _ Span) []float64 {
+		table, n := randomTable(random, 4, width), width-random.IntN(Unit)
+		table.Row(3)[0] = 0
+		k.quotient(table.Row(0)[:n], table.Row(2)[:n], table.Row(3)[:n], -0.3)
+		k.product(table.Row(1)[:n], table.Row(2)[:n], table.Row(3)[:n])
+		return table.Values
+	})
+}
+
 func TestConvolveMatchesPlain(t *testing.T) {
 	matchesPlain(t, 1e-15, func(k kernels, random *rand.Rand, width int, _ Span) []float64 {
 		table, terms := randomTable(random, 12, width), 1+random.IntN(4)

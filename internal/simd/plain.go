@@ -78,6 +78,27 @@ func (plain) log(logs, values []float64) {
 	}
 }
 
+func (plain) logistic(reached, missed, density, abilities []float64, slope, intercept float64) {
+	for k, theta := range abilities {
+		odds := math.Exp(min(max(-slope*theta-intercept, -300), 300))
+		reached[k] = 1 / (1 + odds)
+		missed[k] = odds * reached[k]
+		density[k] = missed[k] * reached[k]
+	}
+}
+
+func (plain) quotient(out, above, below []float64, factor float64) {
+	for k := range out {
+		out[k] = factor * above[k] / (below[k] + 1e-300)
+	}
+}
+
+func (plain) product(out, left, right []float64) {
+	for k := range out {
+		out[k] = left[k] * right[k]
+	}
+}
+
 func (plain) convolve(table, weights Table, from, to int) {
 	for r := to - 1; r >= from; r-- {
 		for k := 0; k < table.Stride; k += Unit {

@@ -47,7 +47,9 @@ func (t Table) Len() int { return len(t.Values) / t.Stride }
 func (t Table) Row(r int) []float64 { return t.Values[r*t.Stride:][:t.Stride:t.Stride] }
 
 // Part returns some columns of one row.
-func (t Table) Part(r int, span Span) []float64 { return t.Row(r)[span.Low-t.First : span.High-t.First] }
+func (t Table) Part(r int, span Span) []float64 {
+	return t.Row(r)[span.Low-t.First : span.High-t.First]
+}
 
 // at returns where a value is in Values.
 func (t Table) at(r, column int) int { return r*t.Stride + column - t.First }

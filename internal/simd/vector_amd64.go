@@ -3,9 +3,9 @@
 package simd
 
 import (
-"unsafe"
+	"unsafe"
 
-"golang.org/x/sys/cpu"
+	"golang.org/x/sys/cpu"
 )
 
 // available lists the kernels that this processor runs, the fastest first.
@@ -13,9 +13,15 @@ func available() []kernels {
 	var sets []kernels
 	if cpu.X86.HasAVX2 && cpu.X86.HasFMA {
 		if cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL {
-			sets = append(sets, &vector{"avx512", 8, 12, gatherAVX512, scatterAVX512, peaksAVX512, exponentiateAVX512, logAVX512, convolveAVX512, mulAddAVX512, dotsAVX512})
+			sets = append(sets, &vector{
+				"avx512", 8, 12, gatherAVX512, scatterAVX512, peaksAVX512, exponentiateAVX512, logAVX512,
+				logisticAVX512, quotientAVX512, productAVX512, convolveAVX512, mulAddAVX512, dotsAVX512,
+			})
 		}
-		sets = append(sets, &vector{"avx2", 4, 6, gatherAVX2, scatterAVX2, peaksAVX2, exponentiateAVX2, logAVX2, convolveAVX2, mulAddAVX2, dotsAVX2})
+		sets = append(sets, &vector{
+			"avx2", 4, 6, gatherAVX2, scatterAVX2, peaksAVX2, exponentiateAVX2, logAVX2,
+			logisticAVX2, quotientAVX2, productAVX2, convolveAVX2, mulAddAVX2, dotsAVX2,
+		})
 	}
 	return append(sets, plain{})
 }
@@ -31,6 +37,9 @@ type vector struct {
 	peakRows         func(block, tops, envelope *float64, rows, stride, bytes int)
 	exponentiateRows func(block, tops, sums *float64, rows, stride, bytes int)
 	logUnits         func(logs, values *float64, bytes int)
+	logisticUnits    func(reached, missed, density, abilities *float64, slope, intercept float64, bytes int)
+	quotientUnits    func(out, above, below *float64, factor float64, bytes int)
+	productUnits     func(out, left, right *float64, bytes int)
 	convolveRows     func(last, weights *float64, rows, terms, stride int)
 	mulAddTiles      func(sum, left, right *float64, depth, units, sumStride, leftStride, rightStride int)
 	dotRows          func(products, table, weights *float64, rows *uint32, pairs, productStride, stride, bytes int)
@@ -68,6 +77,30 @@ func (v *vector) log(logs, values []float64) {
 		v.logUnits(&logs[0], &values[0], 8*whole)
 	}
 	plain{}.log(logs[whole:], values[whole:])
+}
+
+func (v *vector) logistic(reached, missed, density, abilities []float64, slope, intercept float64) {
+	whole := len(abilities) / Unit * Unit
+	if whole > 0 {
+		v.logisticUnits(&reached[0], &missed[0], &density[0], &abilities[0], slope, intercept, 8*whole)
+	}
+	plain{}.logistic(reached[whole:], missed[whole:], density[whole:], abilities[whole:], slope, intercept)
+}
+
+func (v *vector) quotient(out, above, below []float64, factor float64) {
+	whole := len(out) / Unit * Unit
+	if whole > 0 {
+		v.quotientUnits(&out[0], &above[0], &below[0], factor, 8*whole)
+	}
+	plain{}.quotient(out[whole:], above[whole:], below[whole:], factor)
+}
+
+func (v *vector) product(out, left, right []float64) {
+	whole := len(out) / Unit * Unit
+	if whole > 0 {
+		v.productUnits(&out[0], &left[0], &right[0], 8*whole)
+	}
+	plain{}.product(out[whole:], left[whole:], right[whole:])
 }
 
 func (v *vector) convolve(table, weights Table, from, to int) {

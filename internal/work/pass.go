@@ -96,4 +96,3 @@ func (t *task[Sum]) Sum() ([]byte, error) {
 	}
 	return appendEncoded(nil, total)
 }
-

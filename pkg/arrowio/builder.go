@@ -19,6 +19,7 @@ type builder struct {
 	codes  Codes
 	single [256]uint8 // 1 + the code of each one-byte cell that was met
 	memo   *memo
+	model  *Codes // of the column that is read before this one
 	labels []int32
 	text   Text
 

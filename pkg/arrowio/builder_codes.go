@@ -1,8 +1,11 @@
 package arrowio
 
 import (
+	"bytes"
 	"encoding/binary"
 	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/thetagrid/thetagrid/pkg/arrowio/internal/delimited"
 )
@@ -95,7 +98,7 @@ func (b *builder) addCodes(codes []uint8, rows rowSet, complete bool) {
 		return
 	case rows.list != nil:
 		b.listRows()
-		c.Rows = append(c.Rows, rows.list...)
+		b.addRows(rows.list)
 	case c.Rows != nil || rows.first != len(c.Cells):
 		b.listRows()
 		c.Rows = appendRange(c.Rows, rows.first, rows.first+len(codes))
@@ -103,6 +106,20 @@ func (b *builder) addCodes(codes []uint8, rows rowSet, complete bool) {
 		c.Cells = slices.Grow(c.Cells, b.rows-rows.first)
 	}
 	c.Cells = append(c.Cells, codes...)
+}
+
+// addRows extends the list of rows. For as long as it agrees with the model's, as in
+// the columns of one booklet, it is a part of that list.
+func (b *builder) addRows(rows []int32) {
+	c := &b.codes
+	if known, all := len(c.Rows), len(c.Rows)+len(rows); b.model != nil && len(b.model.Rows) >= all {
+		model := b.model.Rows[:all:all]
+		if (known == 0 || &model[0] == &c.Rows[0]) && bytes.Equal(arrow.GetBytes(model[known:]), arrow.GetBytes(rows)) {
+			c.Rows = model
+			return
+		}
+	}
+	c.Rows = append(c.Rows, rows...)
 }
 
 // listRows starts the list of rows, which a column without gaps does not have.

@@ -20,7 +20,8 @@ type Want struct {
 	Form   Form
 }
 
-// A Batch holds the wanted columns of a chunk. Its slices are the caller's.
+// A Batch holds the wanted columns of a chunk. Its slices are the caller's, but
+// columns may share their [Codes].Rows.
 type Batch struct {
 	Rows   int
 	Places Places

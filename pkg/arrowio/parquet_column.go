@@ -54,7 +54,7 @@ type pageSite struct {
 func openRowGroup(s *source, file *parquetFile, n int) (*rowGroup, error) {
 	described := file.RowGroups[n]
 	group := &rowGroup{columns: make([]columnChunk, len(described.Columns))}
-	start, end := s.file.Size, int64(0)
+	start, end, nulls := s.file.Size, int64(0), pages.NewNulls()
 	for leaf, chunk := range described.Columns {
 		meta := chunk.MetaData
 		if meta == nil || chunk.GetFilePath() != "" {
@@ -63,7 +63,7 @@ func openRowGroup(s *source, file *parquetFile, n int) (*rowGroup, error) {
 		c := &group.columns[leaf]
 		c.Column = pages.Column{
 			Schema: file.Schema.Column(leaf), Codec: compress.Compression(meta.Codec),
-			MaxSize: int(min(maxPage, expansionLimit(s.file.Size))),
+			MaxSize: int(min(maxPage, expansionLimit(s.file.Size))), Nulls: nulls,
 		}
 		if c.next = meta.DataPageOffset; 0 < meta.GetDictionaryPageOffset() && meta.GetDictionaryPageOffset() < c.next {
 			c.next = meta.GetDictionaryPageOffset()

@@ -83,9 +83,9 @@ func (r *Reader) Read(ctx context.Context, data *Dataset, chunk int, wants []Wan
 		}
 		batch.Places.add(0, c.Line)
 		if file.Format == Arrow {
-			return r.readArrow(s, c, targets)
+			return r.readArrow(s, c, chain(targets))
 		}
-		return r.readParquet(s, c, stagger(targets, chunk))
+		return r.readParquet(s, c, chain(stagger(targets, chunk)))
 	})
 	if err != nil {
 		return nil, err
@@ -98,6 +98,14 @@ func (r *Reader) Read(ctx context.Context, data *Dataset, chunk int, wants []Wan
 		return nil, err
 	}
 	return batch, nil
+}
+
+// chain gives each target the one before it as its model.
+func chain(targets []target) []target {
+	for n := 1; n < len(targets); n++ {
+		targets[n].model = &targets[n-1].codes
+	}
+	return targets
 }
 
 // stagger makes neighbouring chunks start at different columns, so that they

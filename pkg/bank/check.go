@@ -95,7 +95,7 @@ func checkModel(row *Row, model item.Model, scale float64) *fault {
 }
 
 // categoriesOf returns how many categories the row's thresholds imply, or else its codes.
-func categoriesOf(row *Row, traits item.Traits) int {
+func categoriesOf(row *Row, traits *item.Traits) int {
 	steps := 0
 	for _, p := range row.Parameters {
 		_, number := splitNumber(p.Name)
@@ -112,7 +112,7 @@ func categoriesOf(row *Row, traits item.Traits) int {
 	return steps + 1
 }
 
-func checkD(row *Row, traits item.Traits, scale float64) *fault {
+func checkD(row *Row, traits *item.Traits, scale float64) *fault {
 	if !traits.Logistic {
 		if row.D != 0 && row.D != 1 {
 			return &fault{"D", fmt.Sprintf("D is %g, but a %s item has none", row.D, traits.Name), "leave it empty"}

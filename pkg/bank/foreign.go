@@ -85,7 +85,7 @@ func (r *itemsReader) misnamedRole(n int, row *Row) *fault {
 }
 
 // remedyForLacking says what to do about a parameter that a model does not have.
-func remedyForLacking(name string, traits item.Traits) string {
+func remedyForLacking(name string, traits *item.Traits) string {
 	switch stem, number := splitNumber(name); {
 	case traits.Nominal:
 		return "its parameters are a1, a2, … and c1, c2, …"

@@ -3,6 +3,7 @@ package calibrate
 import (
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/thetagrid/thetagrid/internal/simd"
 	"github.com/thetagrid/thetagrid/pkg/estep"
 )
 
@@ -14,14 +15,12 @@ import (
 // on their own, and finds the moves at which their blocks come to rest. That only
 // shapes the steps. Where they end is still where the gradient is zero.
 type linkage struct {
-	forms  []form
-	masses []float64 // by block: that of its forms
-	slack  float64   // the share of examinees whose ties the sample may have missed
-}
+	forms      simd.Lists // the blocks of each: its items, then its group
+	formMasses []float64
+	masses     []float64 // by block: that of its forms
+	slack      float64   // the share of examinees whose ties the sample may have missed
 
-type form struct {
-	blocks []int32 // its items, then its group
-	mass   float64
+	byForm, byBlock simd.Table // room for the kernels: a move or a spring to a row
 }
 
 // samplingRates returns how often to draw, per unit of mass in each group, for a linkage.
@@ -47,16 +46,20 @@ func (d Design) newLinkage(sample estep.Forms) *linkage {
 		draws[drawn.Group] += float64(drawn.Count)
 	}
 	l.slack = 1 / (1 + floats.Sum(draws))
+	blocks, starts := []uint16{}, []uint32{0}
 	for _, drawn := range forms {
-		own := form{mass: d.Groups[drawn.Group].Mass * float64(drawn.Count) / draws[drawn.Group]}
+		mass := d.Groups[drawn.Group].Mass * float64(drawn.Count) / draws[drawn.Group]
 		for _, block := range append(drawn.Items, len(d.Items)+drawn.Group) {
-			own.blocks = append(own.blocks, int32(block))
-			l.masses[block] += own.mass
+			blocks = append(blocks, uint16(block))
+			l.masses[block] += mass
 		}
-		if len(drawn.Items) > 0 && own.mass > 0 {
-			l.forms = append(l.forms, own)
+		if len(drawn.Items) > 0 && mass > 0 {
+			starts, l.formMasses = append(starts, uint32(len(blocks))), append(l.formMasses, mass)
 		}
+		blocks = blocks[:starts[len(starts)-1]]
 	}
+	l.forms = simd.NewLists(blocks, starts)
+	l.byForm, l.byBlock = simd.NewTable(l.forms.Len(), simd.Unit), simd.NewTable(len(l.masses), simd.Unit)
 	return l
 }
 
@@ -69,13 +72,8 @@ func (d Design) newLinkage(sample estep.Forms) *linkage {
 // its forms. The system is symmetric, and is solved by conjugate gradients.
 func (l *linkage) rest(springs []spring, pulls []move) []move {
 	const mostSteps, enough = 100, 1e-5
-	size := len(l.forms)
-	own, byBlock := make([]spring, size), make([]move, len(springs))
-	for n, form := range l.forms {
-		for _, block := range form.blocks {
-			own[n].add(springs[block], form.mass*(1+l.slack))
-		}
-	}
+	size := l.forms.Len()
+	own, byBlock := l.formSprings(springs), make([]move, len(springs))
 	for block, pull := range pulls {
 		if l.masses[block] > 0 {
 			byBlock[block] = springs[block].passOn(pull).times(1 / (l.masses[block] + springs[block].Imagined))
@@ -114,29 +112,47 @@ func (l *linkage) rest(springs []spring, pulls []move) []move {
 	return byBlock
 }
 
+// formSprings adds up the springs of each form's blocks, times its mass.
+func (l *linkage) formSprings(springs []spring) []spring {
+	for block, s := range springs {
+		*(*[3]float64)(l.byBlock.Row(block)) = [3]float64{s.Shift, s.Both, s.Stretch}
+	}
+	simd.Gather(l.byForm, l.byBlock, l.forms, l.byForm.Whole())
+	sums := make([]spring, l.forms.Len())
+	for n, mass := range l.formMasses {
+		row := l.byForm.Row(n)
+		sums[n].add(spring{Shift: row[0], Both: row[1], Stretch: row[2]}, mass*(1+l.slack))
+	}
+	return sums
+}
+
 // sumByForm adds up the forces of each form's blocks, times its mass.
 func (l *linkage) sumByForm(byForm, byBlock []move) {
-	for n, form := range l.forms {
-		var sum move
-		for _, block := range form.blocks {
-			sum = sum.plus(byBlock[block], 1)
-		}
-		byForm[n] = sum.times(form.mass)
+	putMoves(l.byBlock, byBlock)
+	simd.Gather(l.byForm, l.byBlock, l.forms, l.byForm.Whole())
+	for n, mass := range l.formMasses {
+		byForm[n] = moveAt(l.byForm, n).times(mass)
 	}
 }
 
 // follow sets each block's move to what it follows of the mean move of its forms.
 func (l *linkage) follow(byBlock, byForm []move, springs []spring) {
-	clear(byBlock)
-	for n, form := range l.forms {
-		weighted := byForm[n].times(form.mass)
-		for _, block := range form.blocks {
-			byBlock[block] = byBlock[block].plus(weighted, 1)
-		}
-	}
+	putMoves(l.byForm, byForm)
+	clear(l.byBlock.Values)
+	simd.Scatter(l.byBlock, l.byForm, l.formMasses, l.forms, l.byForm.Whole())
 	for block, mass := range l.masses {
-		if mass > 0 {
-			byBlock[block] = springs[block].follow(byBlock[block].times(1 / (mass + springs[block].Imagined)))
+		if byBlock[block] = (move{}); mass > 0 {
+			byBlock[block] = springs[block].follow(moveAt(l.byBlock, block).times(1 / (mass + springs[block].Imagined)))
 		}
 	}
+}
+
+func putMoves(table simd.Table, moves []move) {
+	for n, m := range moves {
+		*(*[simd.Unit]float64)(table.Values[n*simd.Unit:]) = [simd.Unit]float64{m.shift, m.stretch}
+	}
+}
+
+func moveAt(table simd.Table, n int) move {
+	return move{table.Values[n*simd.Unit], table.Values[n*simd.Unit+1]}
 }

@@ -3,6 +3,9 @@ package calibrate
 import (
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/thetagrid/thetagrid/internal/simd"
 	"github.com/thetagrid/thetagrid/pkg/item"
 	"github.com/thetagrid/thetagrid/pkg/mstep"
 )
@@ -71,12 +74,14 @@ func (f *fit) springs(e mstep.Estimates, counts *mstep.Objective) []spring {
 		curves, mass := room.Curves(it, g.Nodes), 0.0
 		for x, byNode := range counts.Items[i] {
 			basic = it.BasicFunction(basic, curves, x)
-			repeats := len(byNode) / len(basic)
-			for node, count := range byNode {
-				theta, score := g.Abilities[node/g.Levels], basic[node/repeats]
-				sum.add(spring{Shift: 1, Both: theta, Stretch: theta * theta}, count*score*score)
-				mass += count
+			if len(basic) < len(byNode) {
+				byNode = g.OverLevels(byNode)
 			}
+			simd.Product(basic, basic, basic)
+			simd.Product(basic, basic, byNode)
+			sum.Shift, sum.Both = sum.Shift+floats.Sum(basic), sum.Both+floats.Dot(basic, curves.Abilities())
+			simd.Product(basic, basic, curves.Abilities())
+			sum.Stretch, mass = sum.Stretch+floats.Dot(basic, curves.Abilities()), mass+floats.Sum(byNode)
 		}
 		if sum.Shift > 0 {
 			free, slopes := f.Rules.Items[i].Free, len(it.Slopes())

@@ -32,7 +32,9 @@ func (b *Batch) span() simd.Span { return simd.Span{Low: b.Low, High: simd.Pad(b
 func (b *Batch) lists(s *section) simd.Lists { return s.rows.Slice(b.First, b.First+b.Count) }
 
 // peaks finds the tops, and sets the envelope: by node, the highest log of a share of a top.
-func (b *Batch) peaks(envelope []float64) { simd.Peaks(b.values, b.tops[:], envelope, b.values.Whole()) }
+func (b *Batch) peaks(envelope []float64) {
+	simd.Peaks(b.values, b.tops[:], envelope, b.values.Whole())
+}
 
 // mattering returns the nodes that matter, of those that have been evaluated.
 func (b *Batch) mattering(envelope []float64) simd.Span {

@@ -47,7 +47,7 @@ func exactBlocks(shard *answer.Shard) []*block {
 			continue
 		}
 		key := outline{size, column.Row(0), column.Row(size / 2), column.Row(size - 1)}
-		at := slices.IndexFunc(alike[key], func(b *block) bool { return slices.Equal(b.rows, column.Rows) })
+		at := slices.IndexFunc(alike[key], func(b *block) bool { return sameRows(b.rows, column.Rows) })
 		if at < 0 {
 			at = len(alike[key])
 			blocks = append(blocks, &block{rows: slices.Clip(column.Rows), size: size})
@@ -56,6 +56,11 @@ func exactBlocks(shard *answer.Shard) []*block {
 		alike[key][at].columns = append(alike[key][at].columns, column)
 	}
 	return blocks
+}
+
+// sameRows is quick where columns share their list.
+func sameRows(a, b []int32) bool {
+	return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0] || slices.Equal(a, b))
 }
 
 // absorb takes in another block's columns if that saves work, although a column

@@ -1,23 +1,25 @@
 package item
 
+import "github.com/thetagrid/thetagrid/internal/simd"
+
 // cumulative is Samejima's graded response model (1998, eq. 12–13):
 // P_x = F(z_x) − F(z_{x+1}). With one step it is the 2PL or the normal ogive.
 type cumulative struct {
-	traits Traits
+	traits *Traits
 	link   link
 }
 
-func (m cumulative) Traits() Traits { return m.traits }
+func (m cumulative) Traits() *Traits { return m.traits }
 
 func (m cumulative) curves(coefficients []float64, out *Curves) {
 	steps := out.stepsOf(m.link, coefficients[0], coefficients[1:])
 	for x, p := range out.P {
 		between(p, steps, x)
 		if x > 0 {
-			quotient(out.Scores[x][x], 1, steps[x-1].density, p)
+			simd.Quotient(out.Scores[x][x], steps[x-1].density, p, 1)
 		}
 		if x < len(steps) {
-			quotient(out.Scores[x][x+1], -1, steps[x].density, p)
+			simd.Quotient(out.Scores[x][x+1], steps[x].density, p, -1)
 		}
 	}
 }
@@ -53,14 +55,6 @@ func between(p []float64, steps []step, x int) {
 				p[k] = upper.reached[k] - reached
 			}
 		}
-	}
-}
-
-// quotient sets scores to factor·density/p.
-func quotient(scores []float64, factor float64, density, p []float64) {
-	scores, density = scores[:len(p)], density[:len(p)]
-	for k := range p {
-		scores[k] = factor * density[k] / (p[k] + tiny)
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/thetagrid/thetagrid/internal/simd"
 )
 
 // Nodes are the points at which curves are wanted: each ability, with as many
@@ -20,9 +22,10 @@ type Curves struct {
 	P      [][]float64   // [category][node]
 	Scores [][][]float64 // ∂ log P / ∂ coefficient: [category][coefficient][node]
 
-	nodes  Nodes
-	levels int
-	steps  []step
+	nodes     Nodes
+	levels    int
+	abilities []float64 // by node
+	steps     []step
 }
 
 // NewCurves returns room for the curves of items with this model and number of
@@ -33,6 +36,10 @@ func (it Item) NewCurves(nodes Nodes) *Curves {
 		c.levels = len(nodes.Guessing) / len(nodes.Abilities)
 	}
 	width, size := len(nodes.Abilities)*c.levels, len(it.Coefficients)
+	c.abilities = make([]float64, width)
+	for n := range c.abilities {
+		c.abilities[n] = nodes.Abilities[n/c.levels]
+	}
 	values, rows := make([]float64, it.Categories*(1+size)*width), make([][]float64, it.Categories*(1+size))
 	for n := range rows {
 		rows[n] = values[n*width:][:width:width]
@@ -57,6 +64,9 @@ func (c *Curves) stepsOf(f link, slope float64, intercepts []float64) []step {
 	return c.steps
 }
 
+// Abilities returns θ at each node.
+func (c *Curves) Abilities() []float64 { return c.abilities }
+
 // Levels returns the number of nodes per ability.
 func (c *Curves) Levels() int { return c.levels }
 
@@ -68,11 +78,11 @@ func (it Item) Curves(out *Curves) {
 		// z = slope·θ + intercept, so a slope's score is θ times those of its intercepts.
 		for s, slope := range scores[:slopes] {
 			intercepts := scores[slopes+s:][:steps/slopes]
-			copy(slope, intercepts[0])
+			sum := intercepts[0]
 			for _, intercept := range intercepts[1:] {
-				floats.Add(slope, intercept)
+				sum = floats.AddTo(slope, sum, intercept)
 			}
-			out.timesAbility(slope)
+			simd.Product(slope, sum, out.abilities)
 		}
 	}
 }
@@ -87,20 +97,6 @@ func (it Item) BasicFunction(buffer []float64, curves *Curves, category int) []f
 		floats.AddScaled(basic, slopes[min(v, len(slopes)-1)], scores[len(slopes)+v])
 	}
 	return basic
-}
-
-func (c *Curves) timesAbility(row []float64) {
-	if c.levels == 1 {
-		for k, theta := range c.nodes.Abilities {
-			row[k] *= theta
-		}
-		return
-	}
-	for k, theta := range c.nodes.Abilities {
-		for n := k * c.levels; n < (k+1)*c.levels; n++ {
-			row[n] *= theta
-		}
-	}
 }
 
 // Probabilities returns the chance of each category at one point.

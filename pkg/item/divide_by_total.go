@@ -4,9 +4,9 @@ import "math"
 
 // divideByTotal is Bock's nominal model, P_x ∝ exp(a_x θ + c_x), and its special
 // cases the partial credit models, where the exponent is z_1 + … + z_x.
-type divideByTotal struct{ traits Traits }
+type divideByTotal struct{ traits *Traits }
 
-func (m divideByTotal) Traits() Traits { return m.traits }
+func (m divideByTotal) Traits() *Traits { return m.traits }
 
 // lines calls visit with the slope and intercept of each category's exponent.
 func (m divideByTotal) lines(coefficients []float64, categories int, visit func(x int, slope, intercept float64)) {

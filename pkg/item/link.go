@@ -28,10 +28,7 @@ type step struct{ reached, missed, density []float64 }
 type logistic struct{}
 
 func (logistic) at(z float64) (below, above, density float64) {
-	return logisticFromOdds(z, math.Exp(-math.Abs(z)))
-}
-
-func logisticFromOdds(z, lesserOdds float64) (below, above, density float64) {
+	lesserOdds := math.Exp(-math.Abs(z))
 	large := 1 / (1 + lesserOdds)
 	small := lesserOdds * large
 	if z < 0 {
@@ -41,14 +38,7 @@ func logisticFromOdds(z, lesserOdds float64) (below, above, density float64) {
 }
 
 func (logistic) along(out step, slope, intercept float64, abilities []float64) {
-	reached, missed, density := out.reached[:len(abilities)], out.missed[:len(abilities)], out.density[:len(abilities)]
-	for k, theta := range abilities {
-		density[k] = -math.Abs(slope*theta + intercept)
-	}
-	simd.Exp(density)
-	for k, theta := range abilities {
-		reached[k], missed[k], density[k] = logisticFromOdds(slope*theta+intercept, density[k])
-	}
+	simd.Logistic(out.reached, out.missed, out.density, abilities, slope, intercept)
 }
 
 func (l logistic) jet(z float64) Jet {

@@ -2,7 +2,8 @@ package item
 
 // A Model is a family of response curves. Its methods are reached through [Item].
 type Model interface {
-	Traits() Traits
+	// Traits returns what all items of the model share, and nobody may change.
+	Traits() *Traits
 
 	// curves fills out.P, and the rows of out.Scores for intercepts and shape.
 	curves(coefficients []float64, out *Curves)
@@ -40,7 +41,7 @@ type Shape struct {
 }
 
 // steps returns the number of intercepts of an item with so many categories.
-func (t Traits) steps(categories int) int {
+func (t *Traits) steps(categories int) int {
 	if t.StepPerCategory {
 		return categories
 	}
@@ -48,7 +49,7 @@ func (t Traits) steps(categories int) int {
 }
 
 // slopes returns the number of slopes of an item with so many categories.
-func (t Traits) slopes(categories int) int {
+func (t *Traits) slopes(categories int) int {
 	if t.Nominal {
 		return t.steps(categories)
 	}
@@ -56,14 +57,14 @@ func (t Traits) slopes(categories int) int {
 }
 
 // LogitsPerUnit returns about how many logits one unit of the model's z is worth.
-func (t Traits) LogitsPerUnit() float64 {
+func (t *Traits) LogitsPerUnit() float64 {
 	if t.Ogive {
 		return normalLogits
 	}
 	return 1
 }
 
-func (t Traits) size(categories int) int {
+func (t *Traits) size(categories int) int {
 	size := t.slopes(categories) + t.steps(categories)
 	if t.Shape != nil {
 		size++

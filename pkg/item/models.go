@@ -8,16 +8,16 @@ import (
 // The models. The manual gives their formulas.
 var (
 	PersonalGuessing Model = personalGuessing{}
-	TwoPL            Model = cumulative{Traits{Name: "2pl", Logistic: true}, logistic{}}
+	TwoPL            Model = cumulative{&Traits{Name: "2pl", Logistic: true}, logistic{}}
 	ThreePL          Model = threePL{}
-	Rasch            Model = cumulative{Traits{Name: "rasch", Logistic: true, UnitSlope: true}, logistic{}}
-	Ogive            Model = cumulative{Traits{Name: "ogive", Ogive: true}, normal{}}
+	Rasch            Model = cumulative{&Traits{Name: "rasch", Logistic: true, UnitSlope: true}, logistic{}}
+	Ogive            Model = cumulative{&Traits{Name: "ogive", Ogive: true}, normal{}}
 	LPE              Model = positiveExponent{}
-	Graded           Model = cumulative{Traits{Name: "graded", Polytomous: true, OrderedSteps: true, Logistic: true}, logistic{}}
-	GradedOgive      Model = cumulative{Traits{Name: "graded-ogive", Polytomous: true, OrderedSteps: true, Ogive: true}, normal{}}
-	GPCM             Model = divideByTotal{Traits{Name: "gpcm", Polytomous: true, Logistic: true}}
-	PCM              Model = divideByTotal{Traits{Name: "pcm", Polytomous: true, Logistic: true, UnitSlope: true}}
-	Nominal          Model = divideByTotal{Traits{Name: "nominal", Polytomous: true, Nominal: true}}
+	Graded           Model = cumulative{&Traits{Name: "graded", Polytomous: true, OrderedSteps: true, Logistic: true}, logistic{}}
+	GradedOgive      Model = cumulative{&Traits{Name: "graded-ogive", Polytomous: true, OrderedSteps: true, Ogive: true}, normal{}}
+	GPCM             Model = divideByTotal{&Traits{Name: "gpcm", Polytomous: true, Logistic: true}}
+	PCM              Model = divideByTotal{&Traits{Name: "pcm", Polytomous: true, Logistic: true, UnitSlope: true}}
+	Nominal          Model = divideByTotal{&Traits{Name: "nominal", Polytomous: true, Nominal: true}}
 	SamejimaA        Model = samejimaA{}
 )
 

@@ -4,9 +4,9 @@ package item
 // the guessing level ϑ belongs to the examinee.
 type personalGuessing struct{}
 
-func (personalGuessing) Traits() Traits {
-	return Traits{Name: "personal-guessing", Logistic: true, PersonalGuessing: true, Multimodal: true}
-}
+var personalGuessingTraits = Traits{Name: "personal-guessing", Logistic: true, PersonalGuessing: true, Multimodal: true}
+
+func (personalGuessing) Traits() *Traits { return &personalGuessingTraits }
 
 func (personalGuessing) curves(coefficients []float64, out *Curves) {
 	wrong, right := out.P[0], out.P[1]

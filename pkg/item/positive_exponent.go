@@ -12,9 +12,9 @@ var acceleration = &Shape{
 	contains:   func(xi float64) bool { return xi > 0 },
 }
 
-func (positiveExponent) Traits() Traits {
-	return Traits{Name: "lpe", Logistic: true, Shape: acceleration}
-}
+var positiveExponentTraits = Traits{Name: "lpe", Logistic: true, Shape: acceleration}
+
+func (positiveExponent) Traits() *Traits { return &positiveExponentTraits }
 
 func (positiveExponent) curves(coefficients []float64, out *Curves) {
 	xi := math.Exp(coefficients[2])

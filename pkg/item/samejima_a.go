@@ -1,6 +1,10 @@
 package item
 
-import "gonum.org/v1/gonum/floats"
+import (
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/thetagrid/thetagrid/internal/simd"
+)
 
 // samejimaA is Model A, Figure 4 of Samejima (1998): the options of a
 // multiple-choice item are graded, the key last, and those who find none
@@ -8,9 +12,9 @@ import "gonum.org/v1/gonum/floats"
 // Φ(z_x) − Φ(z_{x+1}) + [1 − Φ(z_1)]/m.
 type samejimaA struct{}
 
-func (samejimaA) Traits() Traits {
-	return Traits{Name: "samejima-a", Polytomous: true, Ogive: true, StepPerCategory: true, OrderedSteps: true, Multimodal: true}
-}
+var samejimaATraits = Traits{Name: "samejima-a", Polytomous: true, Ogive: true, StepPerCategory: true, OrderedSteps: true, Multimodal: true}
+
+func (samejimaA) Traits() *Traits { return &samejimaATraits }
 
 func (samejimaA) curves(coefficients []float64, out *Curves) {
 	steps := out.stepsOf(normal{}, coefficients[0], coefficients[1:])
@@ -20,13 +24,13 @@ func (samejimaA) curves(coefficients []float64, out *Curves) {
 		between(p, steps, x+1)
 		floats.AddScaled(p, chance, steps[0].missed)
 		if x == 0 {
-			quotient(scores[1], 1-chance, steps[0].density, p)
+			simd.Quotient(scores[1], steps[0].density, p, 1-chance)
 		} else {
-			quotient(scores[1], -chance, steps[0].density, p)
-			quotient(scores[1+x], 1, steps[x].density, p)
+			simd.Quotient(scores[1], steps[0].density, p, -chance)
+			simd.Quotient(scores[1+x], steps[x].density, p, 1)
 		}
 		if x+1 < len(steps) {
-			quotient(scores[2+x], -1, steps[x+1].density, p)
+			simd.Quotient(scores[2+x], steps[x+1].density, p, -1)
 		}
 	}
 }

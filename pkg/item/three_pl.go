@@ -13,9 +13,9 @@ var lowerAsymptote = &Shape{
 	contains:   func(c float64) bool { return c >= 0 && c < 1 },
 }
 
-func (threePL) Traits() Traits {
-	return Traits{Name: "3pl", Logistic: true, Multimodal: true, Shape: lowerAsymptote}
-}
+var threePLTraits = Traits{Name: "3pl", Logistic: true, Multimodal: true, Shape: lowerAsymptote}
+
+func (threePL) Traits() *Traits { return &threePLTraits }
 
 func (threePL) curves(coefficients []float64, out *Curves) {
 	c := expit(coefficients[2])

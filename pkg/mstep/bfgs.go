@@ -10,6 +10,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/lapack/lapack64"
 	"gonum.org/v1/gonum/optimize"
+
+	"github.com/thetagrid/thetagrid/internal/simd"
 )
 
 // A surface is one block's share of the expected log-likelihood, prior included,
@@ -128,7 +130,7 @@ func addOuter(upper blas64.Symmetric, weight float64, v []float64) {
 // addScoreProducts adds Σ weight·score·scoreᵀ over the nodes. It uses up scratch.
 func addScoreProducts(upper blas64.Symmetric, weights []float64, scores [][]float64, free []int, scratch []float64) {
 	for row, c := range free {
-		floats.MulTo(scratch, weights, scores[c])
+		simd.Product(scratch, weights, scores[c])
 		for column := row; column < len(free); column++ {
 			upper.Data[row*upper.Stride+column] += floats.Dot(scratch, scores[free[column]])
 		}

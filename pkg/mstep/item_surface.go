@@ -78,7 +78,8 @@ func (s *itemSurface) addInformation(upper blas64.Symmetric) {
 		addOuter(upper, term.curvature, term.derivatives)
 	}
 	for category, p := range s.curves.P {
-		addScoreProducts(upper, floats.MulTo(s.weights, s.seen, p), s.curves.Scores[category], s.rule.Free, s.scratch)
+		simd.Product(s.weights, s.seen, p)
+		addScoreProducts(upper, s.weights, s.curves.Scores[category], s.rule.Free, s.scratch)
 	}
 }
 

@@ -101,10 +101,7 @@ func (s *itemSurface) runsOff(w blas64.Triangular, unit float64) bool {
 	if steep || slices.ContainsFunc(meetingSteps(it, free), func(c int) bool { return it.Coefficients[c-1]-it.Coefficients[c] < mergedStep }) {
 		return true
 	}
-	own, levels := Stabiliser{Unit: unit}, s.curves.Levels() // centred on those who answered it
-	for k, theta := range s.grid.Abilities {
-		own.Centre += theta * floats.Sum(s.seen[k*levels:][:levels]) / s.total
-	}
+	own := Stabiliser{Unit: unit, Centre: floats.Dot(s.seen, s.curves.Abilities()) / s.total} // on those who answered it
 	return slices.ContainsFunc(free, func(c int) bool {
 		row, kind := own.standardise(it, c)
 		spread := s.rule.Project(it, row)

@@ -19,7 +19,7 @@ const (
 
 // categorise gives each option its category, and reports whether it could.
 // Omissions keep the lowest.
-func (e *editor) categorise(it *Item, model item.Traits, typicalTop int) bool {
+func (e *editor) categorise(it *Item, model *item.Traits, typicalTop int) bool {
 	row := it.Row
 	keys := code.Canonicals(row.Key)
 	for n := range it.Options {
@@ -122,7 +122,7 @@ func leastLikely(options []Option, n int) []Option {
 	})[:n]
 }
 
-func (e *editor) byCodes(it *Item, codes [][]string, model item.Traits) bool {
+func (e *editor) byCodes(it *Item, codes [][]string, model *item.Traits) bool {
 	answers := it.answers()
 	it.Codes, it.Categories = codes, len(codes)
 	if !model.Polytomous && len(codes) != 2 {

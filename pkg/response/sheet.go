@@ -163,10 +163,7 @@ func (s *sheet) finish() *Raw {
 
 // keep removes the cells that fail a test.
 func (d *draft) keep(test func(j int, cell uint8) bool) {
-	rows, cells := d.rows[:0], d.cells[:0]
-	if d.rows == nil {
-		rows = make([]int32, 0, len(d.cells))
-	}
+	rows, cells := make([]int32, 0, len(d.cells)), d.cells[:0] // other drafts may share the rows
 	for n, cell := range d.cells {
 		if j := rowOf(d.rows, n); test(j, cell) {
 			rows, cells = append(rows, int32(j)), append(cells, cell)

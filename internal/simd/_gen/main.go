@@ -25,6 +25,9 @@ func main() {
 		set.peaks()
 		set.exponentiate()
 		set.log()
+		set.logistic()
+		set.quotient()
+		set.product()
 		set.convolve()
 		set.mulAdd()
 		set.dots()
@@ -59,6 +62,24 @@ func (s isa) broadcast(from Mem) reg.VecVirtual {
 	VBROADCASTSD(from, v)
 	return v
 }
+
+func (s isa) load(from Mem) reg.VecVirtual {
+	v := s.vector()
+	VMOVUPD(from, v)
+	return v
+}
+
+// parameter returns a vector with a float64 parameter in every lane.
+func (s isa) parameter(name string) reg.VecVirtual {
+	place, err := Param(name).Resolve()
+	if err != nil {
+		panic(err)
+	}
+	return s.broadcast(place.Addr)
+}
+
+// beside addresses the same place of another row.
+func beside(at Mem, row reg.Register) Mem { return Mem{Base: row, Index: at.Index, Scale: 1} }
 
 // reduce folds all lanes of v into the first lane of the result.
 func (s isa) reduce(v reg.VecVirtual, fold func(...Op)) reg.Register {

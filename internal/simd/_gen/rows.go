@@ -134,8 +134,7 @@ func (s isa) peaks() {
 	s.alongRow("column", envelope, bytes, func(at Mem) {
 		bound := s.broadcast(lowest)
 		eachRow("down", func(row, top reg.Register) {
-			value := s.vector()
-			VMOVUPD(Mem{Base: row, Index: at.Index, Scale: 1}, value)
+			value := s.load(beside(at, row))
 			VSUBPD(s.broadcast(Mem{Base: top}), value, value)
 			VMAXPD(value, bound, bound)
 		})

@@ -11,6 +11,9 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/compress"
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/schema"
+	"github.com/zeebo/xxh3"
+
+	"github.com/thetagrid/thetagrid/pkg/arrowio/internal/recent"
 )
 
 var errShort = errors.New("a page is shorter than its content")
@@ -20,6 +23,27 @@ type Column struct {
 	Schema  *schema.Column
 	Codec   compress.Compression
 	MaxSize int // of an unpacked page
+	Nulls   Nulls
+}
+
+// Nulls remembers the last few pages' bitmaps of values, for the columns of one row
+// group: those of a booklet have the same.
+type Nulls struct {
+	bitmaps *recent.Cache[levelsKey, []uint64]
+}
+
+type levelsKey struct {
+	hash xxh3.Uint128
+	rows int
+}
+
+// NewNulls returns a memory that is empty.
+func NewNulls() Nulls { return Nulls{recent.New[levelsKey, []uint64](16)} }
+
+func (n Nulls) bitmap(levels []byte, rows int) ([]uint64, error) {
+	return n.bitmaps.Get(levelsKey{xxh3.Hash128(levels), rows}, func() ([]uint64, error) {
+		return (&Runs{Width: 1, data: levels}).bitmap(rows)
+	})
 }
 
 // A Page is a run of rows. Its values, one for each row that is not null, are
@@ -69,7 +93,7 @@ func (c *Column) Decode(h *Header, stored []byte) (*Page, error) {
 		return nil, err
 	}
 	if c.Schema.MaxDefinitionLevel() > 0 {
-		present, err := (&Runs{Width: 1, data: levels}).bitmap(h.Values)
+		present, err := c.Nulls.bitmap(levels, h.Values)
 		if err != nil {
 			return nil, err
 		}
