@@ -2,6 +2,7 @@ package arrowio
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"slices"
 	"sync"
@@ -63,36 +64,42 @@ func (b *builder) addSmall(words entries, indices []uint8, width int, rows rowSe
 		return addIndexed(b, words, indices, rows)
 	}
 	var codes [256]uint8
-	same := count >= 1<<width // no index can be out of range, and each is its own code
+	same := true // each index is its own code
 	for n := range count {
 		if codes[n] = b.code(words.text(n, &b.scratch)); codes[n] == noCode {
 			return addIndexed(b, words, indices, rows)
 		}
 		same = same && int(codes[n]) == n
 	}
-	for n := count; n < 1<<width; n++ {
-		codes[n] = noCode
-	}
-	// Codes here are below 128, so only noCode sets every bit.
-	if !same && translate(indices, &codes) == noCode {
+	if count < 1<<width && !allBelow(indices, count) {
 		return errIndex
+	}
+	if !same {
+		translate(indices, &codes)
 	}
 	b.addCodes(indices, rows, true)
 	return nil
 }
 
-// translate replaces each cell by its code, and returns the union of their bits.
-func translate(cells []uint8, codes *[256]uint8) (union uint8) {
+// allBelow reports whether all cells are below a limit of at most 128. It takes eight at a time.
+func allBelow(cells []uint8, limit int) bool {
+	const ones, tops = 0x0101010101010101, 0x8080808080808080
+	var union uint64
+	for ; len(cells) >= 8; cells = cells[8:] {
+		word := binary.LittleEndian.Uint64(cells)
+		union |= word | (word + uint64(128-limit)*ones)
+	}
+	return union&tops == 0 && !slices.ContainsFunc(cells, func(cell uint8) bool { return int(cell) >= limit })
+}
+
+// translate replaces each cell by its code.
+func translate(cells []uint8, codes *[256]uint8) {
 	for ; len(cells) >= 4; cells = cells[4:] {
-		a, b, c, d := codes[cells[0]], codes[cells[1]], codes[cells[2]], codes[cells[3]]
-		cells[0], cells[1], cells[2], cells[3] = a, b, c, d
-		union |= a | b | c | d
+		cells[0], cells[1], cells[2], cells[3] = codes[cells[0]], codes[cells[1]], codes[cells[2]], codes[cells[3]]
 	}
 	for n, cell := range cells {
 		cells[n] = codes[cell]
-		union |= cells[n]
 	}
-	return union
 }
 
 // addValues takes cells that are values in a list.

@@ -1,6 +1,7 @@
 package estep
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/thetagrid/thetagrid/internal/simd"
@@ -58,8 +59,8 @@ func (w *walker) inTurn(s *section, visit func(*Batch)) {
 	if w.total != nil {
 		zero(&w.keyCounts, s.size(), whole)
 	}
-	b, likely := new(Batch), whole
-	b.values.Reshape(batchSize, whole.High)
+	w.values = slices.Grow(w.values[:0], batchSize*whole.High)
+	b, likely := &Batch{values: simd.Table{Values: w.values}}, whole
 	evaluate := func(span simd.Span) simd.Span {
 		b.values.Cover(b.Count, span)
 		simd.Gather(b.values, w.keys, b.lists(s), span)
