@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/thetagrid/thetagrid/internal/cluster"
+	"github.com/thetagrid/thetagrid/pkg/response"
 )
 
 // A Pass maps a request over every shard and adds up the results. Request and
@@ -67,9 +68,16 @@ type task[Sum any] struct {
 	idle []*Sum
 }
 
+var rooms = sync.Pool{New: func() any { return new(response.Room) }}
+
 func (t *task[Sum]) Map(ctx context.Context, number int) error {
-	total := t.take()
-	if err := t.add(ctx, t.session.shard(number), total); err != nil {
+	total, s := t.take(), t.session.shard(number)
+	s.room = rooms.Get().(*response.Room)
+	defer func() {
+		rooms.Put(s.room)
+		s.room = nil
+	}()
+	if err := t.add(ctx, s, total); err != nil {
 		return err
 	}
 	t.mu.Lock()

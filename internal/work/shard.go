@@ -30,6 +30,7 @@ func (b *budget) give(bytes int64) { b.left.Add(bytes) }
 type shard struct {
 	*session
 	number int
+	room   *response.Room // lent while the shard is being mapped
 
 	keptRaw    *response.Raw
 	spilled    bool
@@ -76,6 +77,7 @@ func (s *shard) unspill(ctx context.Context) (*response.Raw, error) {
 }
 
 // answers returns the shard's answers under a view, and the raw form that they came from.
+// The answers hold until the mapper returns.
 func (s *shard) answers(ctx context.Context, view *View) (*answer.Shard, *response.Raw, error) {
 	coding, err := view.coding()
 	if err != nil {
@@ -85,7 +87,7 @@ func (s *shard) answers(ctx context.Context, view *View) (*answer.Shard, *respon
 	if err != nil {
 		return nil, nil, err
 	}
-	return raw.Code(coding), raw, nil
+	return raw.CodeIn(s.room, coding), raw, nil
 }
 
 // patterns returns the shard's answers packed for the E-step. A view must always

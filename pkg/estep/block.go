@@ -13,15 +13,21 @@ type block struct {
 	rows    []int32 // who answered any of them; nil: everyone. Clipped, so that appending leaves the column's alone
 	size    int     // how many that is
 	columns []*answer.Column
+
+	// The bits in one examinee's answers: as the block is, and if it had more examinees.
+	ownBits, widerBits float64
 }
 
 // findBlocks sorts a shard's columns into blocks. Its cost follows the answers given.
 func findBlocks(shard *answer.Shard, layout Layout) []*block {
 	var merged []*block
 	member := make([]int32, shard.Examinees) // the last merged block that holds each examinee, from 1
-	for _, next := range exactBlocks(shard) {
-		if last := len(merged); last == 0 || !merged[last-1].absorb(next, member, int32(last), layout) {
+	for _, next := range exactBlocks(shard, layout) {
+		if last := len(merged); last == 0 || !merged[last-1].absorb(next, member, int32(last)) {
 			merged = append(merged, next)
+		}
+		if merged[len(merged)-1].rows == nil {
+			continue
 		}
 		for _, j := range next.rows {
 			member[j] = int32(len(merged))
@@ -36,7 +42,7 @@ func findBlocks(shard *answer.Shard, layout Layout) []*block {
 }
 
 // exactBlocks joins the columns that exactly the same examinees answered.
-func exactBlocks(shard *answer.Shard) []*block {
+func exactBlocks(shard *answer.Shard, layout Layout) []*block {
 	type outline struct{ size, first, middle, last int }
 	var blocks []*block
 	alike := map[outline][]*block{}
@@ -53,7 +59,8 @@ func exactBlocks(shard *answer.Shard) []*block {
 			blocks = append(blocks, &block{rows: slices.Clip(column.Rows), size: size})
 			alike[key] = append(alike[key], blocks[len(blocks)-1])
 		}
-		alike[key][at].columns = append(alike[key][at].columns, column)
+		b, categories := alike[key][at], float64(layout.categories(column.Item))
+		b.columns, b.ownBits, b.widerBits = append(b.columns, column), b.ownBits+math.Log2(categories), b.widerBits+math.Log2(categories+1)
 	}
 	return blocks
 }
@@ -65,7 +72,7 @@ func sameRows(a, b []int32) bool {
 
 // absorb takes in another block's columns if that saves work, although a column
 // then needs a further digit for "missing". Those with member == id are in b.
-func (b *block) absorb(other *block, member []int32, id int32, layout Layout) bool {
+func (b *block) absorb(other *block, member []int32, id int32) bool {
 	size := len(member)
 	if b.rows != nil && other.rows != nil {
 		size = b.size
@@ -75,8 +82,8 @@ func (b *block) absorb(other *block, member []int32, id int32, layout Layout) bo
 			}
 		}
 	}
-	own, others := b.cost(b.size, 0, layout), other.cost(other.size, 0, layout)
-	if b.cost(size, other.bits(size, layout), layout) > own+others-min(own, others)/4 {
+	own, others, bits := cost(b.size, b.ownBits), cost(other.size, other.ownBits), b.bits(size)+other.bits(size)
+	if cost(size, bits) > own+others-min(own, others)/4 {
 		return false
 	}
 	if size == len(member) {
@@ -89,23 +96,21 @@ func (b *block) absorb(other *block, member []int32, id int32, layout Layout) bo
 		}
 	}
 	b.size, b.columns = size, append(b.columns, other.columns...)
+	b.ownBits, b.widerBits = bits, b.widerBits+other.widerBits
 	return true
 }
 
-// cost returns about how many table rows a pass adds up for the block, if it had
-// so many examinees and further bits.
-func (b *block) cost(size int, moreBits float64, layout Layout) float64 {
-	return float64(size) * max(1, (b.bits(size, layout)+moreBits)/maxBundleBits)
+// cost returns about how many table rows a pass adds up for a block.
+func cost(examinees int, bits float64) float64 {
+	return float64(examinees) * max(1, bits/maxBundleBits)
 }
 
-func (b *block) bits(size int, layout Layout) float64 {
-	product, exponent := 1.0, 0
-	for _, column := range b.columns {
-		if product *= float64(radix(column, size, layout)); product > 0x1p512 {
-			product, exponent = product/0x1p512, exponent+512
-		}
+// bits returns the bits in an examinee's answers, if the block had so many examinees.
+func (b *block) bits(size int) float64 {
+	if size > b.size {
+		return b.widerBits
 	}
-	return math.Log2(product) + float64(exponent)
+	return b.ownBits
 }
 
 // radix returns how many digits a column takes in a block of so many examinees.

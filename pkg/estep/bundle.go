@@ -2,6 +2,7 @@ package estep
 
 import (
 	"encoding/binary"
+	"math"
 
 	"github.com/thetagrid/thetagrid/pkg/answer"
 )
@@ -21,33 +22,34 @@ type bundle struct {
 	span    int // the number of possible keys
 }
 
-// worthwhileBits minimises the work per item, size/bits for the examinees and
-// 2^bits for the table.
-func worthwhileBits(size int) int {
-	bits := 1
-	for bits < maxBundleBits && size/(bits*(bits+1)) > 1<<bits {
-		bits++
+// cut makes the bundles with which a pass has least work: a row for each examinee, and
+// a table. That covers all nodes, of which an examinee needs the fewer, the longer the test.
+func (b *block) cut(layout Layout) (best []bundle) {
+	perKey, least := max(8, math.Sqrt(float64(len(b.columns)))/2), math.Inf(1)
+	for bits := min(maxBundleBits, int(b.ownBits)+1); bits > 0; bits-- {
+		bundles, work := b.bundles(1<<bits, layout), 0.0
+		for _, one := range bundles {
+			work += float64(b.size) + perKey*float64(one.span)
+		}
+		if work < least {
+			best, least = bundles, work
+		}
+		if len(bundles) == len(b.columns) {
+			break
+		}
 	}
-	return bits
+	return best
 }
 
-// cut makes as few bundles as are worth their tables, and those as small as can be.
-func (b *block) cut(layout Layout) []bundle {
-	bits := worthwhileBits(b.size)
-	fill := func(limit int) (bundles []bundle) {
-		for c, column := range b.columns {
-			digits := radix(column, b.size, layout)
-			if len(bundles) == 0 || bundles[len(bundles)-1].span*digits > limit {
-				bundles = append(bundles, bundle{block: b, columns: b.columns[c:c], span: 1})
-			}
-			last := &bundles[len(bundles)-1]
-			last.columns, last.span = last.columns[:len(last.columns)+1], last.span*digits
+// bundles fills one bundle after another, up to so many keys.
+func (b *block) bundles(keys int, layout Layout) (bundles []bundle) {
+	for c, column := range b.columns {
+		digits := radix(column, b.size, layout)
+		if len(bundles) == 0 || bundles[len(bundles)-1].span*digits > keys {
+			bundles = append(bundles, bundle{block: b, columns: b.columns[c:c], span: 1})
 		}
-		return bundles
-	}
-	bundles := fill(1 << bits)
-	for ; bits > 1 && len(b.columns) > 1 && len(fill(1<<(bits-1))) == len(bundles); bits-- {
-		bundles = fill(1 << (bits - 1))
+		last := &bundles[len(bundles)-1]
+		last.columns, last.span = last.columns[:len(last.columns)+1], last.span*digits
 	}
 	return bundles
 }

@@ -5,15 +5,23 @@ import (
 	"slices"
 
 	"github.com/thetagrid/thetagrid/internal/simd"
+	"github.com/thetagrid/thetagrid/pkg/grid"
 )
 
 // A screen tells from a sample of the abilities where a posterior can matter, however
 // many peaks it has. Between two of them a cell's log is its chord plus a bulge, so a
 // log posterior is at most its own chord plus the highest bulges that answers could add.
 type screen struct {
-	logs           simd.Table // the sampled nodes of [Tables].logs
-	chords         []chord    // by node
-	all, strongest []float64  // by node: the bulges of all items together, and the highest of one
+	logs   simd.Table // the sampled nodes of [Tables].logs
+	chords []chord    // by node
+	bulges []bulge    // likewise
+}
+
+// A bulge is how far logs lie above their chords: those of all items together, and of the strongest.
+type bulge struct{ all, strongest float64 }
+
+func (b *bulge) add(other bulge) {
+	b.all, b.strongest = b.all+other.all, max(b.strongest, other.strongest)
 }
 
 // A chord places a node between two of a screen's.
@@ -39,48 +47,68 @@ func sampleAbilities(abilities, levels int) []int {
 	return slices.Compact(sample)
 }
 
-func (t *Tables) newScreen() *screen {
-	g := t.request.Grid
-	sample := sampleAbilities(len(g.Abilities), g.Levels)
-	s := &screen{logs: simd.NewTable(t.layout.Cells(), len(sample)*g.Levels), all: make([]float64, g.Size()), strongest: make([]float64, g.Size())}
-	for k := range g.Abilities {
+func chordsOf(g grid.Grid, sample []int) (chords []chord) {
+	for k, theta := range g.Abilities {
 		right, sampled := slices.BinarySearch(sample, k)
 		left, share := right, 0.0
 		if !sampled {
 			left--
-			share = (g.Abilities[k] - g.Abilities[sample[left]]) / (g.Abilities[sample[right]] - g.Abilities[sample[left]])
+			share = (theta - g.Abilities[sample[left]]) / (g.Abilities[sample[right]] - g.Abilities[sample[left]])
 		}
 		for l := range g.Levels {
-			s.chords = append(s.chords, chord{int32(left*g.Levels + l), int32(right*g.Levels + l), share})
+			chords = append(chords, chord{int32(left*g.Levels + l), int32(right*g.Levels + l), share})
 		}
 	}
-	bulges, first := make([]float64, g.Size()), 0
-	for _, end := range t.layout.first { // an examinee has one of the groups, as of an item's categories
-		clear(bulges)
-		for cell := first; cell < end; cell++ {
-			logs, sampled := t.logs.Row(cell), s.logs.Row(cell)
-			for n, k := range sample {
-				copy(sampled[n*g.Levels:], logs[k*g.Levels:][:g.Levels])
-			}
-			for n := len(sample) * g.Levels; n < len(sampled) && first == 0; n++ {
-				sampled[n] = never
-			}
-			for node, c := range s.chords {
-				bulges[node] = max(bulges[node], logs[node]-c.at(sampled))
-			}
+	return chords
+}
+
+func (t *Tables) newScreen() *screen {
+	g := t.request.Grid
+	sample := sampleAbilities(len(g.Abilities), g.Levels)
+	s := &screen{logs: simd.NewTable(t.layout.Cells(), len(sample)*g.Levels), chords: chordsOf(g, sample), bulges: make([]bulge, g.Size())}
+	for group := range t.layout.Groups() {
+		padding := s.logs.Row(group)[len(sample)*g.Levels:]
+		copy(padding, slices.Repeat([]float64{never}, len(padding)))
+	}
+	choices := append([]int{0}, t.layout.first...) // one has one of the groups, as of an item's categories
+	var byLot [lots][]bulge
+	t.inLots(len(choices)-1, func(lot, from, to int) {
+		byLot[lot] = s.sample(t.logs, choices[from:to+1], sample, g.Levels)
+	})
+	for _, bulges := range byLot {
+		for node, b := range bulges {
+			s.bulges[node].add(b)
 		}
-		for node, bulge := range bulges {
-			s.all[node], s.strongest[node] = s.all[node]+bulge, max(s.strongest[node], bulge)
-		}
-		first = end
 	}
 	return s
+}
+
+// sample fills in the logs of some choices, each of which is the cells from its first up
+// to the next one's. It returns their bulges.
+func (s *screen) sample(logs simd.Table, firstCells, abilities []int, levels int) []bulge {
+	bulges, highest := make([]bulge, len(s.chords)), make([]float64, len(s.chords))
+	for choice, end := range firstCells[1:] {
+		clear(highest)
+		for cell := firstCells[choice]; cell < end; cell++ {
+			row, sampled := logs.Row(cell), s.logs.Row(cell)
+			for n, k := range abilities {
+				copy(sampled[n*levels:], row[k*levels:][:levels])
+			}
+			for node, c := range s.chords {
+				highest[node] = max(highest[node], row[node]-c.at(sampled))
+			}
+		}
+		for node, height := range highest {
+			bulges[node].add(bulge{height, height})
+		}
+	}
+	return bulges
 }
 
 // possible returns the nodes outside which posteriors are negligible, given their
 // envelope on the sample and the most answers in any of them.
 func (s *screen) possible(envelope []float64, answers int) simd.Span {
 	return inUnits(trimmed(simd.Span{High: len(s.chords)}, func(node int) float64 {
-		return s.chords[node].at(envelope) + min(s.all[node], float64(answers+1)*s.strongest[node])
+		return s.chords[node].at(envelope) + min(s.bulges[node].all, float64(answers+1)*s.bulges[node].strongest)
 	}))
 }

@@ -54,18 +54,41 @@ func NewTables(request Request) *Tables {
 		}
 	}
 	t.onePeak = g.Levels == 1 && !slices.ContainsFunc(g.LogWidths, func(log float64) bool { return log != 0 })
-	var room item.Room
-	for i, it := range request.Items {
-		curves := room.Curves(it, g.Nodes)
-		for x, p := range curves.P {
-			row := t.logs.Row(layout.Cell(i, x))[:g.Size()]
-			simd.Log(row, p)
-			// Where a probability underflows, its log is no longer concave.
-			t.onePeak = t.onePeak && !it.Model.Traits().Multimodal && min(p[0], p[len(p)-1]) > 1e-120
-			repeatOverLevels(row, g.Levels/curves.Levels())
+	var severalPeaks [lots]bool
+	t.inLots(len(request.Items), func(lot, from, to int) {
+		var room item.Room
+		for i := from; i < to; i++ {
+			curves := room.Curves(request.Items[i], g.Nodes)
+			for x, p := range curves.P {
+				row := t.logs.Row(layout.Cell(i, x))[:g.Size()]
+				simd.Log(row, p)
+				repeatOverLevels(row, g.Levels/curves.Levels())
+				// Where a probability underflows, its log is no longer concave.
+				if request.Items[i].Model.Traits().Multimodal || !(min(p[0], p[len(p)-1]) > 1e-120) {
+					severalPeaks[lot] = true
+				}
+			}
 		}
-	}
+	})
+	t.onePeak = t.onePeak && !slices.Contains(severalPeaks[:], true)
 	return t
+}
+
+// lots is fixed, so that no sum depends on the number of cores.
+const lots = 8
+
+// inLots cuts the numbers below count into lots, and works on them at once where the tables are large.
+func (t *Tables) inLots(count int, work func(lot, from, to int)) {
+	const worthThreads = 1 << 17
+	if len(t.logs.Values) < worthThreads {
+		work(0, 0, count)
+		return
+	}
+	var threads sync.WaitGroup
+	for lot := range lots {
+		threads.Go(func() { work(lot, lot*count/lots, (lot+1)*count/lots) })
+	}
+	threads.Wait()
 }
 
 // repeatOverLevels spreads the first values of row, each so many times, over all of it.

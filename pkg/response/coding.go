@@ -62,7 +62,16 @@ func (c *Coding) positions() map[string]int {
 
 // Code returns the shard's answers under a coding. The result shares memory
 // with the Raw, and must not be changed.
-func (r *Raw) Code(coding *Coding) *answer.Shard {
+func (r *Raw) Code(coding *Coding) *answer.Shard { return r.CodeIn(new(Room), coding) }
+
+// Room is memory for the answers of one shard after another. The zero Room is ready.
+type Room struct {
+	categories []uint8
+	rows       []int32
+}
+
+// CodeIn is Code, with a result that holds until the room is used again.
+func (r *Raw) CodeIn(room *Room, coding *Coding) *answer.Shard {
 	held, index := &r.held, coding.positions()
 	shard := &answer.Shard{Examinees: held.Examinees, Frequency: held.Frequency, Group: r.Labels(coding.GroupColumn, coding.Groups)}
 	if held.Weight != nil {
@@ -71,13 +80,14 @@ func (r *Raw) Code(coding *Coding) *answer.Shard {
 			shard.Weight[j] = weight / coding.MeanWeight
 		}
 	}
-	size := packed.Slack
+	size, rows := packed.Slack, 0
 	for n := range held.Columns {
 		if _, ok := index[held.Columns[n].Item]; ok {
-			size += held.Columns[n].Cells.Len
+			size, rows = size+held.Columns[n].Cells.Len, rows+held.Columns[n].Rows.Len
 		}
 	}
-	free, table := make([]uint8, size), make([]uint8, 0, maxOptions)
+	room.categories, room.rows = slices.Grow(room.categories[:0], size), slices.Grow(room.rows[:0], rows)
+	free, table := room.categories[:size], make([]uint8, 0, maxOptions)
 	for n := range held.Columns {
 		c := &held.Columns[n]
 		i, ok := index[c.Item]
@@ -93,7 +103,7 @@ func (r *Raw) Code(coding *Coding) *answer.Shard {
 		}
 		categories := slices.Clip(c.Cells.Translate(free, table))
 		free = free[len(categories):]
-		shard.Columns = append(shard.Columns, answer.Column{Item: i, Rows: c.Rows.List(), Categories: categories})
+		shard.Columns = append(shard.Columns, answer.Column{Item: i, Rows: c.Rows.List(&room.rows), Categories: categories})
 	}
 	slices.SortFunc(shard.Columns, func(a, b answer.Column) int { return cmp.Compare(a.Item, b.Item) })
 	return shard

@@ -56,13 +56,15 @@ func (r *Raw) connect(coding *Coding, examinees int) connections {
 	held, index := &r.held, coding.positions()
 	c := newConnections(len(coding.Items), max(len(coding.Groups), 1))
 	lowest := slices.Repeat([]int32{none}, min(examinees, held.Examinees)) // item of each examinee
+	var room []int32
 	for n := range held.Columns {
 		column := &held.Columns[n]
 		i, ok := index[column.Item]
 		if !ok {
 			continue
 		}
-		rows, joined := column.Rows.List(), int32(none)
+		room = room[:0]
+		rows, joined := column.Rows.List(&room), int32(none)
 		for at := 0; at < column.Cells.Len && rowOf(rows, at) < len(lowest); at++ {
 			j := rowOf(rows, at)
 			if !held.counts(j) {

@@ -103,9 +103,11 @@ func (c *contents) survey() survey {
 	}
 	patterns := newPatterns(c.Examinees)
 	var cells []uint8
+	var room []int32
 	for n := range c.Columns {
 		column := &c.Columns[n]
-		rows := column.Rows.List()
+		room = room[:0]
+		rows := column.Rows.List(&room)
 		cells = column.Cells.Translate(cells, identity[:len(column.Options)])
 		for v, t := range c.tallyOptions(rows, cells, len(column.Options)) {
 			if o := &column.Options[v]; t.Count > 0 || bytes.IndexByte(cells, uint8(v)) >= 0 {

@@ -3,6 +3,7 @@ package packed
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
 )
 
 // Rows is a rising list of row numbers, held as given or as a bitmap. The
@@ -25,15 +26,19 @@ func NewRows(rows []int32, limit int) Rows {
 	return Rows{Bitmap: bitmap, Len: len(rows)}
 }
 
-// List returns the rows. The caller must not change them.
-func (r Rows) List() []int32 {
+// List returns the rows, which the caller must not change. Where they have to be
+// written out, they are appended to room.
+func (r Rows) List(room *[]int32) []int32 {
 	if r.Bitmap == nil {
 		return r.Listed
 	}
-	rows := make([]int32, 0, r.Len)
+	first := len(*room)
+	*room = slices.Grow(*room, r.Len)[:first+r.Len]
+	rows, n := slices.Clip((*room)[first:]), 0
 	for at := 0; at < len(r.Bitmap); at += 8 {
 		for word := binary.LittleEndian.Uint64(r.Bitmap[at:]); word != 0; word &= word - 1 {
-			rows = append(rows, int32(8*at+bits.TrailingZeros64(word)))
+			rows[n] = int32(8*at + bits.TrailingZeros64(word))
+			n++
 		}
 	}
 	return rows
