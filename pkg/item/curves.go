@@ -53,13 +53,13 @@ func (it Item) NewCurves(nodes Nodes) *Curves {
 
 // stepsOf returns F at slope·θ plus each intercept, in memory that the curves keep.
 func (c *Curves) stepsOf(f link, slope float64, intercepts []float64) []step {
-	if n := len(c.nodes.Abilities); c.steps == nil {
+	if n := len(c.abilities); c.steps == nil {
 		for values := range slices.Chunk(make([]float64, 3*n*len(intercepts)), 3*n) {
 			c.steps = append(c.steps, step{values[:n], values[n : 2*n], values[2*n:]})
 		}
 	}
 	for v, intercept := range intercepts {
-		f.along(c.steps[v], slope, intercept, c.nodes.Abilities)
+		f.along(c.steps[v], slope, intercept, c.abilities)
 	}
 	return c.steps
 }

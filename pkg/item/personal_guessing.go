@@ -1,5 +1,11 @@
 package item
 
+import (
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/thetagrid/thetagrid/internal/simd"
+)
+
 // personalGuessing is eq. 2 of Christov and Tsvetkov: P = ϑ + (1 − ϑ) L(z), where
 // the guessing level ϑ belongs to the examinee.
 type personalGuessing struct{}
@@ -9,15 +15,7 @@ var personalGuessingTraits = Traits{Name: "personal-guessing", Logistic: true, P
 func (personalGuessing) Traits() *Traits { return &personalGuessingTraits }
 
 func (personalGuessing) curves(coefficients []float64, out *Curves) {
-	wrong, right := out.P[0], out.P[1]
-	wrongScore, rightScore := out.Scores[0][1], out.Scores[1][1]
-	knowledge := out.stepsOf(logistic{}, coefficients[0], coefficients[1:2])[0]
-	for k, knows := range knowledge.reached {
-		for n := k * out.levels; n < (k+1)*out.levels; n++ {
-			wrong[n], right[n], rightScore[n] = guessed(knows, knowledge.missed[k], out.nodes.Guessing[n])
-			wrongScore[n] = -knows
-		}
-	}
+	guessed(coefficients, out.nodes.Guessing, out)
 }
 
 func (personalGuessing) logCurves(coefficients []float64, theta, guessing float64, out []Jet) {
@@ -30,11 +28,18 @@ func (personalGuessing) start(coefficients, shares []float64, guessing float64) 
 	coefficients[0], coefficients[1] = logistic{}.start(max(1-shares[0]/(1-guessing), shares[1]/5))
 }
 
-// guessed returns the chances of a wrong and a right answer, and ∂ log P/∂z of
-// the right one, for an examinee who guesses where knowledge fails.
-func guessed(knows, lacks, guessing float64) (wrong, right, rightScore float64) {
-	wrong, right = (1-guessing)*lacks, knows+guessing*lacks
-	return wrong, right, knows * wrong / (right + tiny)
+// guessed fills in the chances and the intercept's scores for an examinee who guesses, at
+// each node's level, where knowledge fails. It returns the odds of a wrong answer.
+func guessed(coefficients, levels []float64, out *Curves) (odds []float64) {
+	knowledge := out.stepsOf(logistic{}, coefficients[0], coefficients[1:2])[0]
+	wrong, right, odds := out.P[0], out.P[1], knowledge.density // which is not needed
+	simd.Product(right, levels, knowledge.missed)
+	floats.AddScaledTo(wrong, knowledge.missed, -1, right)
+	floats.Add(right, knowledge.reached)
+	simd.Quotient(odds, wrong, right, 1)
+	floats.ScaleTo(out.Scores[0][1], -1, knowledge.reached)
+	simd.Product(out.Scores[1][1], knowledge.reached, odds)
+	return odds
 }
 
 // GuessingScore returns ∂ log P/∂ϑ of a personal guessing item's category at a node.

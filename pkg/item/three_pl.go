@@ -1,6 +1,10 @@
 package item
 
-import "math"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+)
 
 // threePL is P = c + (1 − c) L(z), eq. 11 of Samejima (1998): personal guessing,
 // with a level that belongs to the item.
@@ -18,13 +22,12 @@ var threePLTraits = Traits{Name: "3pl", Logistic: true, Multimodal: true, Shape:
 func (threePL) Traits() *Traits { return &threePLTraits }
 
 func (threePL) curves(coefficients []float64, out *Curves) {
-	c := expit(coefficients[2])
-	knowledge := out.stepsOf(logistic{}, coefficients[0], coefficients[1:2])[0]
-	for k, knows := range knowledge.reached {
-		wrong, right, rightScore := guessed(knows, knowledge.missed[k], c)
-		out.P[0][k], out.Scores[0][1][k], out.Scores[0][2][k] = wrong, -knows, -c
-		out.P[1][k], out.Scores[1][1][k], out.Scores[1][2][k] = right, rightScore, c*wrong/(right+tiny)
+	c, levels := expit(coefficients[2]), out.Scores[0][2] // until it is needed
+	for k := range levels {
+		levels[k] = c
 	}
+	floats.ScaleTo(out.Scores[1][2], c, guessed(coefficients, levels, out))
+	floats.Scale(-1, levels)
 }
 
 func (threePL) logCurves(coefficients []float64, theta, _ float64, out []Jet) {

@@ -64,7 +64,7 @@ func (s *sheet) setIDs(columns []arrowio.Cells) {
 		}
 	}
 	s.IDs = joinIDs(columns)
-	if s.reader.tight {
+	if size := len(s.IDs.Bytes); cap(s.IDs.Bytes) > size+size/8 {
 		s.IDs.Bytes = slices.Clone(s.IDs.Bytes) // without the room that it grew into
 	}
 }

@@ -13,4 +13,4 @@ func WeakenIDHash(t *testing.T) {
 var IDSteps = []Step{{Kind: sendIDsStep}, {Kind: checkIDsStep}}
 
 // Tighten makes a reader pack as it does for large data.
-func (r *Reader) Tighten() { r.tight = true }
+func (r *Reader) Tighten() { r.roomyRows = 0 }

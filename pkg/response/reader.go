@@ -8,8 +8,8 @@ import (
 	"github.com/thetagrid/thetagrid/pkg/storage"
 )
 
-// roomyCells is the size of data, in cells, up to which speed matters more than memory.
-const roomyCells = 50_000_000
+// roomyRows is how many row numbers all shards may list before memory matters more than speed.
+const roomyRows = 16 << 20
 
 // How many rows one shard receives from all others.
 const (
@@ -23,24 +23,20 @@ type Reader struct {
 	files     *arrowio.Reader
 	rules     ruleIndex
 	rows, ids exchange.Exchange
-	tight     bool // pack the rows of sparse columns too
+	roomyRows int // one shard's share
 }
 
 // NewReader returns a reader of the plan's files in data. Long files and the
 // check for repeated ids pass through a folder in work, which all workers of
 // the job must share, and which must stay until the job ends.
 func NewReader(plan *Plan, data, work storage.Store, folder string) *Reader {
-	width := int64(max(len(plan.Items), 1))
-	if plan.Layout.Shape == Strings {
-		width = int64(len(plan.Rules.Listed))
-	}
 	// Every receiver reads from every shard, so there are no more of them than cores and memory call for.
 	among := func(name string, receivers int64) exchange.Exchange {
 		return exchange.Exchange{Store: work, Folder: storage.Join(folder, name), Shards: plan.Shards(), Receivers: int(min(receivers, int64(plan.Shards())))}
 	}
 	rows := plan.Rows()
 	return &Reader{
-		plan: plan, files: arrowio.NewReader(data), rules: plan.Rules.index(), tight: rows*width > roomyCells,
+		plan: plan, files: arrowio.NewReader(data), rules: plan.Rules.index(), roomyRows: roomyRows / max(plan.Shards(), 1),
 		rows: among("rows", max(min(1+rows/fewestReceived, 256), 1+rows/mostReceived)),
 		ids:  among("ids", 1+rows/mostReceived),
 	}

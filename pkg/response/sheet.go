@@ -140,18 +140,24 @@ func (s *sheet) finish() *Raw {
 	if s.plan.Layout.NotReached {
 		s.dropNotReached()
 	}
-	s.Columns = make([]column, 0, len(s.drafts))
+	listed := 0
 	for _, d := range s.drafts {
 		if d.hasGaps {
 			d.keep(func(_ int, cell uint8) bool { return cell < blank })
 		}
+		if len(d.cells) < s.Examinees {
+			listed += len(d.cells)
+		}
+	}
+	s.Columns = make([]column, 0, len(s.drafts))
+	for _, d := range s.drafts {
 		if len(d.cells) == 0 || d.rule.Drop {
 			continue
 		}
 		c := column{Item: d.item, Options: d.options, Cells: packed.NewCells(d.cells, len(d.options))}
 		switch {
 		case len(d.cells) == s.Examinees:
-		case s.reader.tight:
+		case listed > s.reader.roomyRows:
 			c.Rows = packed.NewRows(d.rows, s.Examinees)
 		default:
 			c.Rows = packed.Rows{Listed: d.rows}
