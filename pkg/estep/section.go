@@ -43,17 +43,23 @@ func planSections(blocks []*block, examinees int, layout Layout) [][]bundle {
 
 func (s *section) size() int { return s.parts.Len() + s.pairs.Len() }
 
+// cover gives a table the section's rows over a span. Rows whose length is a power of two
+// would compete for a few of a cache's sets, so their length is odd.
+func (s *section) cover(table *simd.Table, span simd.Span) {
+	table.Cover(s.size(), simd.Span{Low: span.Low, High: span.Low + (span.Len() | simd.Unit)})
+}
+
 // tabulate makes table the section's, over some columns of the cells' logs.
 func (s *section) tabulate(table *simd.Table, logs simd.Table, span simd.Span) {
-	table.Cover(s.size(), span)
+	s.cover(table, span)
 	simd.Gather(*table, logs, s.parts, span)
 	simd.Gather(table.Rows(s.parts.Len(), s.size()), *table, s.pairs, span)
 }
 
 // unfold is the transpose of tabulate: it adds the counts of the keys to those of the cells.
 func (s *section) unfold(cells, keys simd.Table, ones []float64) {
-	simd.Scatter(keys, keys.Rows(s.parts.Len(), s.size()), ones, s.pairs, keys.Whole())
-	simd.Scatter(cells, keys, ones, s.parts, keys.Whole())
+	simd.Scatter(keys, keys.Rows(s.parts.Len(), s.size()), ones, s.pairs, cells.Whole())
+	simd.Scatter(cells, keys, ones, s.parts, cells.Whole())
 }
 
 func (s *section) appendCells(cells []uint16, pattern int) []uint16 {

@@ -116,10 +116,11 @@ func (w *walker) gather(round []Batch, logs simd.Table) {
 
 func (w *walker) scatter(round []Batch) {
 	for strip, batches := range w.strips(round) {
-		zero(&w.cellCounts, w.layout.Cells(), strip)
+		w.clearCellCounts(strip)
 		for n := range w.patterns.sections {
 			s := &w.patterns.sections[n]
-			zero(&w.keys, s.size(), strip)
+			s.cover(&w.keys, strip)
+			clear(w.keys.Values)
 			for _, b := range batches {
 				simd.Scatter(w.keys, b.values, b.scales[:], b.lists(s), b.span().Within(strip))
 			}

@@ -57,7 +57,8 @@ func (w *walker) inTurn(s *section, visit func(*Batch)) {
 	whole := w.logs.Whole()
 	s.tabulate(&w.keys, w.logs, whole)
 	if w.total != nil {
-		zero(&w.keyCounts, s.size(), whole)
+		s.cover(&w.keyCounts, whole)
+		clear(w.keyCounts.Values)
 	}
 	w.values = slices.Grow(w.values[:0], batchSize*whole.High)
 	b, likely := &Batch{values: simd.Table{Values: w.values}}, whole
@@ -83,15 +84,15 @@ func (w *walker) inTurn(s *section, visit func(*Batch)) {
 		}
 	}
 	if w.total != nil {
-		zero(&w.cellCounts, w.layout.Cells(), whole)
+		w.clearCellCounts(whole)
 		w.unfold(s, w.keyCounts)
 		w.addCellCounts()
 	}
 }
 
-func zero(table *simd.Table, rows int, span simd.Span) {
-	table.Cover(rows, span)
-	clear(table.Values)
+func (w *walker) clearCellCounts(span simd.Span) {
+	w.cellCounts.Cover(w.layout.Cells(), span)
+	clear(w.cellCounts.Values)
 }
 
 func (w *walker) unfold(s *section, keyCounts simd.Table) {
