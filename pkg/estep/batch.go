@@ -36,18 +36,14 @@ func (b *Batch) peaks(envelope []float64) {
 	simd.Peaks(b.values, b.tops[:], envelope, b.values.Whole())
 }
 
-// mattering returns the nodes that matter, of those that have been evaluated.
+// mattering returns the span that matters, of the nodes that have been evaluated.
 func (b *Batch) mattering(envelope []float64) simd.Span {
 	b.peaks(envelope)
-	return trimmed(b.values.Whole(), func(node int) float64 { return envelope[node] })
-}
-
-// trimmed cuts off both ends of a span as far as a log is negligible.
-func trimmed(span simd.Span, log func(node int) float64) simd.Span {
-	for span.Len() > 1 && log(span.Low) <= negligible {
+	span := b.values.Whole()
+	for span.Len() > 1 && envelope[span.Low] <= negligible {
 		span.Low++
 	}
-	for span.Len() > 1 && log(span.High-1) <= negligible {
+	for span.Len() > 1 && envelope[span.High-1] <= negligible {
 		span.High--
 	}
 	return span

@@ -1,11 +1,15 @@
 package estep_test
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"testing"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/thetagrid/thetagrid/pkg/answer"
 	"github.com/thetagrid/thetagrid/pkg/estep"
@@ -104,19 +108,96 @@ func TestCountsMatchTheLiteralEquations(t *testing.T) {
 					shard.Frequency = append(shard.Frequency, float64(random.IntN(4)))
 					shard.Weight = append(shard.Weight, 2*random.Float64())
 				}
-				got := estep.NewTables(request).Count(estep.Pack(shard, request.Layout()))
-				cells, logLikelihood := literal(request, shard, rows)
-				tolerance := 1e-9 * float64(len(rows)+10)
-				if !(math.Abs(got.LogLikelihood()-logLikelihood) <= tolerance) {
-					t.Fatalf("seed %d: log-likelihood %.12g, want %.12g", seed, got.LogLikelihood(), logLikelihood)
-				}
-				for n, want := range cells {
-					if !(math.Abs(got.Cells.At(n)-want) <= tolerance) {
-						t.Fatalf("seed %d: count %d is %.12g, want %.12g", seed, n, got.Cells.At(n), want)
-					}
-				}
+				matchLiteral(t, request, shard, rows)
 			}
 		})
+	}
+}
+
+func matchLiteral(t *testing.T, request estep.Request, shard *answer.Shard, rows [][]int) {
+	t.Helper()
+	got := estep.NewTables(request).Count(estep.Pack(shard, request.Layout()))
+	cells, logLikelihood := literal(request, shard, rows)
+	tolerance := 1e-9 * float64(len(rows)+10)
+	if !(math.Abs(got.LogLikelihood()-logLikelihood) <= tolerance) {
+		t.Fatalf("%d examinees: log-likelihood %.12g, want %.12g", len(rows), got.LogLikelihood(), logLikelihood)
+	}
+	for n, want := range cells {
+		if !(math.Abs(got.Cells.At(n)-want) <= tolerance) {
+			t.Fatalf("%d examinees: count %d is %.12g, want %.12g", len(rows), n, got.Cells.At(n), want)
+		}
+	}
+}
+
+func TestLargeTablesMatchTheLiteralEquations(t *testing.T) {
+	guessing := grid.Guessing{Mean: 0.2, Concentration: 20, Slope: -0.3}
+	for name, c := range map[string]struct {
+		models           []item.Model
+		items, examinees int
+		grid             grid.Grid
+		design           string
+	}{
+		"sections":        {[]item.Model{item.TwoPL, item.ThreePL}, 800, 900, grid.Even(-6, 6, 99), "complete"},
+		"sparse sections": {item.Models(), 700, 1500, grid.Even(-6, 6, 30).WithGuessing(guessing, 2), "booklets with holes"},
+		"strips and runs": {[]item.Model{item.PersonalGuessing}, 200, 150, grid.Even(-6, 6, 45).WithGuessing(guessing, 35), "holes"},
+		"rounds":          {[]item.Model{item.PersonalGuessing, item.Graded}, 14, 3000, grid.Hermite(grid.Standard, 60).WithGuessing(guessing, 40), "complete"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			random := rand.New(rand.NewPCG(3, 1))
+			request := estep.Request{
+				Items: itemtest.Mixed(random, c.items, c.models...), Populations: []grid.Normal{grid.Standard, {Mean: 1, SD: 0.3}}, Grid: c.grid, Mass: 1e4,
+			}
+			rows := draw(random, request.Items, c.examinees, designs[c.design])
+			shard := answer.FromRows(rows)
+			for j := range rows {
+				shard.Group = append(shard.Group, uint16(j%2))
+			}
+			matchLiteral(t, request, shard, rows)
+		})
+	}
+}
+
+// Steep items of both signs, all answered right, give a narrow peak far from where the
+// other answers point. It is the highest, and lies between the abilities of the screen.
+func TestNoPeakSlipsThroughTheScreen(t *testing.T) {
+	for seed := range uint64(10) {
+		peak := 1.5 + rand.New(rand.NewPCG(seed, 2)).Float64()
+		threePL := func(a, b float64) item.Item {
+			return item.Item{Model: item.ThreePL, D: 1, Categories: 2, Coefficients: []float64{a, -a * b, -3}}
+		}
+		request := estep.Request{Populations: []grid.Normal{grid.Standard}, Grid: grid.Even(-4, 4, 3000), Mass: 1}
+		request.Items = slices.Repeat([]item.Item{threePL(900, peak-0.005), threePL(-900, peak+0.005), threePL(1, 0), threePL(-1, 0)}, 50)
+		row, cells := slices.Repeat([]int{1}, len(request.Items)), []uint16{0}
+		for i := range row {
+			cells = append(cells, uint16(request.Layout().Cell(i, 1)))
+		}
+		got, want, tables := make([]float64, 3000), make([]float64, 3000), estep.NewTables(request)
+		into := func(shares []float64) func(*estep.Batch) {
+			return func(b *estep.Batch) {
+				weights, total := b.Posterior(0)
+				floats.ScaleTo(shares[b.Low:b.High], 1/total, weights)
+			}
+		}
+		tables.Walk(estep.Pack(answer.FromRows([][]int{row}), request.Layout()), into(got))
+		tables.WalkOne(cells, into(want))
+		if gap := floats.Distance(got, want, math.Inf(1)); !(gap < 1e-9) {
+			t.Errorf("seed %d: the posterior is off by %g", seed, gap)
+		}
+	}
+}
+
+func TestCountsTravelWhole(t *testing.T) {
+	random := rand.New(rand.NewPCG(4, 1))
+	request := estep.Request{Items: itemtest.Mixed(random, 9, item.Graded), Populations: []grid.Normal{grid.Standard}, Grid: grid.Even(-4, 4, 9), Mass: 50, Sampling: []float64{1}}
+	sent := estep.NewTables(request).Count(estep.Pack(answer.FromRows(draw(random, request.Items, 50, designs["holes"])), request.Layout()))
+	data, err := sent.MarshalBinary()
+	var got estep.Counts
+	if err := errors.Join(err, got.UnmarshalBinary(data)); err != nil || len(got.Forms) == 0 || !reflect.DeepEqual(got, sent) {
+		t.Errorf("other counts arrived, or %v", err)
+	}
+	if got.UnmarshalBinary(data[:100]) == nil {
+		t.Error("counts that were cut short are accepted")
 	}
 }
 
@@ -182,6 +263,7 @@ func BenchmarkShard(b *testing.B) {
 		{item.TwoPL, 60, even, "holes"},
 		{item.TwoPL, 300, even, "scattered"},
 		{item.Graded, 30, even, "complete"},
+		{item.TwoPL, 1000, grid.Even(-6, 6, 224), "complete"},
 		{item.PersonalGuessing, 60, grid.Hermite(grid.Standard, 21).WithGuessing(grid.ChanceGuessing(5), 11), "complete"},
 	} {
 		random := rand.New(rand.NewPCG(1, 1))

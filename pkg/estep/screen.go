@@ -106,9 +106,11 @@ func (s *screen) sample(logs simd.Table, firstCells, abilities []int, levels int
 }
 
 // possible returns the nodes outside which posteriors are negligible, given their
-// envelope on the sample and the most answers in any of them.
-func (s *screen) possible(envelope []float64, answers int) simd.Span {
-	return inUnits(trimmed(simd.Span{High: len(s.chords)}, func(node int) float64 {
-		return s.chords[node].at(envelope) + min(s.bulges[node].all, float64(answers+1)*s.bulges[node].strongest)
-	}))
+// envelope on the sample and the most answers in any of them. It works in bounds,
+// whose padding must be negligible.
+func (s *screen) possible(envelope []float64, answers int, bounds []float64) runs {
+	for node, c := range s.chords {
+		bounds[node] = c.at(envelope) + min(s.bulges[node].all, float64(answers+1)*s.bulges[node].strongest)
+	}
+	return runsThatMatter(simd.Span{High: len(bounds)}, bounds)
 }

@@ -7,30 +7,33 @@ import (
 	"github.com/thetagrid/thetagrid/internal/simd"
 )
 
-const (
-	// tileValues is what the second-level cache holds of a table, beside the batches.
-	tileValues = 80 << 10
-	// roundValues bounds the values of the batches that share the making of the tiles,
-	// unless the cells' logs take more.
-	roundValues = 2 << 20
-)
+// roundValues bounds the values of the batches that share the making of the tiles,
+// unless the cells' logs take more.
+const roundValues = 2 << 20
+
+// A seat is a batch in a round, with the nodes to be worked on.
+type seat struct {
+	Batch
+	nodes runs
+}
 
 // inTiles walks a shard whose table would not fit the cache. It makes one tile of it at a
-// time, a section over a strip of nodes, and takes many batches through each.
+// time, a section over a strip of nodes, and takes a round of batches through each.
 func (w *walker) inTiles(visit func(*Batch)) {
-	screen, count := w.screen(), (w.patterns.Len()+batchSize-1)/batchSize
-	spans := make([]simd.Span, 0, count)
-	for round := range w.rounds(screen.logs, slices.Repeat([]simd.Span{screen.logs.Whole()}, count)) {
+	screen, batches := w.screen(), (w.patterns.Len()+batchSize-1)/batchSize
+	possible, bounds := make([]runs, 0, batches), slices.Repeat([]float64{never}, w.logs.Stride)
+	for round := range w.rounds(screen.logs, slices.Repeat([]runs{{screen.logs.Whole()}}, batches)) {
 		for n := range round {
 			round[n].peaks(w.envelope)
-			spans = append(spans, screen.possible(w.envelope, w.patterns.mostAnswers))
+			possible = append(possible, screen.possible(w.envelope, w.patterns.mostAnswers, bounds))
 		}
 	}
-	for round := range w.rounds(w.logs, spans) {
+	for round := range w.rounds(w.logs, possible) {
 		for n := range round {
-			b := &round[n]
-			b.exponentiate(b.mattering(w.envelope), w.request.Grid.Size())
-			visit(b)
+			s := &round[n]
+			s.exponentiate(s.mattering(w.envelope), w.request.Grid.Size())
+			s.nodes = runsThatMatter(s.span(), w.envelope)
+			visit(&s.Batch)
 		}
 		if w.total != nil {
 			w.scatter(round)
@@ -38,91 +41,91 @@ func (w *walker) inTiles(visit func(*Batch)) {
 	}
 }
 
-// rounds yields the batches, many at a time, with their logs summed over these spans.
-func (w *walker) rounds(logs simd.Table, spans []simd.Span) iter.Seq[[]Batch] {
-	return func(yield func([]Batch) bool) {
-		for first := 0; first < len(spans); first += len(w.batches) {
-			w.seat(first, spans[first:])
-			if w.gather(w.batches, logs); !yield(w.batches) {
+// rounds yields the batches, many at a time, each with its logs summed over its nodes.
+func (w *walker) rounds(logs simd.Table, nodes []runs) iter.Seq[[]seat] {
+	return func(yield func([]seat) bool) {
+		for first := 0; first < len(nodes); first += len(w.round) {
+			w.fillRound(first, nodes[first:])
+			if w.gather(w.round, logs); !yield(w.round) {
 				return
 			}
 		}
 	}
 }
 
-// seat makes as many batches as fit in a round, from the one with this number on.
-func (w *walker) seat(first int, spans []simd.Span) {
+// fillRound seats as many batches as fit, from the one with this number on.
+func (w *walker) fillRound(first int, nodes []runs) {
 	count, size := 0, 0
-	for ; count < len(spans) && size < max(roundValues, len(w.logs.Values)); count++ {
-		size += batchSize * spans[count].Len()
+	for ; count < len(nodes) && size < max(roundValues, len(w.logs.Values)); count++ {
+		size += batchSize * nodes[count].hull().Len()
 	}
-	w.batches, w.values = zeros(w.batches, count), slices.Grow(w.values[:0], size)
+	w.round, w.values = zeros(w.round, count), slices.Grow(w.values[:0], size)
 	free := w.values
-	for n := range w.batches {
-		b := &w.batches[n]
-		b.First, b.Low, b.High = (first+n)*batchSize, spans[n].Low, spans[n].High
-		b.Count, b.values.Values = min(batchSize, w.patterns.Len()-b.First), free
-		b.values.Cover(b.Count, spans[n])
-		free = b.values.Values[len(b.values.Values):]
+	for n := range w.round {
+		s := &w.round[n]
+		s.First, s.nodes, s.values.Values = (first+n)*batchSize, nodes[n], free
+		s.Count = min(batchSize, w.patterns.Len()-s.First)
+		s.values.Cover(s.Count, s.nodes.hull())
+		s.nodes.fillGaps(s.values, never)
+		free = s.values.Values[len(s.values.Values):]
 	}
 }
 
-// stripWidth returns the number of nodes in a tile. Without guessing levels, posteriors
-// are narrow and move on slowly, so little of a wide tile is in use at a time.
-func (w *walker) stripWidth() int {
-	width := simd.Pad(tileValues/w.patterns.sections[0].size() + 1)
-	if w.request.Grid.Levels == 1 {
-		return 6 * width
-	}
-	return width
+// A piece is some nodes of a batch.
+type piece struct {
+	*Batch
+	nodes simd.Span
 }
 
-// strips yields the strips that cover the batches' spans, each with those that it meets.
-func (w *walker) strips(round []Batch) iter.Seq2[simd.Span, []*Batch] {
-	all, width := round[0].span(), w.stripWidth()
+// strips yields the strips that cover a round's nodes, each with the pieces in it.
+func (w *walker) strips(round []seat) iter.Seq2[simd.Span, []piece] {
+	all, width := round[0].nodes.hull(), simd.Pad(tileValues/w.patterns.sections[0].size()+1)
 	for n := range round {
-		all = simd.Span{Low: min(all.Low, round[n].Low), High: max(all.High, round[n].span().High)}
+		hull := round[n].nodes.hull()
+		all = simd.Span{Low: min(all.Low, hull.Low), High: max(all.High, hull.High)}
 	}
-	return func(yield func(simd.Span, []*Batch) bool) {
-		var met []*Batch
+	return func(yield func(simd.Span, []piece) bool) {
+		var pieces []piece
 		for low := all.Low; low < all.High; low += width {
 			strip := all.Within(simd.Span{Low: low, High: low + width})
-			met = met[:0]
+			pieces = pieces[:0]
 			for n := range round {
-				if round[n].span().Within(strip).Len() > 0 {
-					met = append(met, &round[n])
+				for _, run := range round[n].nodes {
+					if run = run.Within(strip); run.Len() > 0 {
+						pieces = append(pieces, piece{&round[n].Batch, run})
+					}
 				}
 			}
-			if len(met) > 0 && !yield(strip, met) {
+			if len(pieces) > 0 && !yield(strip, pieces) {
 				return
 			}
 		}
 	}
 }
 
-func (w *walker) gather(round []Batch, logs simd.Table) {
-	for strip, batches := range w.strips(round) {
+func (w *walker) gather(round []seat, logs simd.Table) {
+	for strip, pieces := range w.strips(round) {
 		gather := simd.Gather
 		for n := range w.patterns.sections {
 			s := &w.patterns.sections[n]
 			s.tabulate(&w.keys, logs, strip)
-			for _, b := range batches {
-				gather(b.values, w.keys, b.lists(s), b.span().Within(strip))
+			for _, p := range pieces {
+				gather(p.values, w.keys, p.lists(s), p.nodes)
 			}
 			gather = simd.GatherMore
 		}
 	}
 }
 
-func (w *walker) scatter(round []Batch) {
-	for strip, batches := range w.strips(round) {
+func (w *walker) scatter(round []seat) {
+	for strip, pieces := range w.strips(round) {
 		w.clearCellCounts(strip)
 		for n := range w.patterns.sections {
 			s := &w.patterns.sections[n]
 			s.cover(&w.keys, strip)
 			clear(w.keys.Values)
-			for _, b := range batches {
-				simd.Scatter(w.keys, b.values, b.scales[:], b.lists(s), b.span().Within(strip))
+			for _, p := range pieces {
+				simd.Scatter(w.keys, p.values, p.scales[:], p.lists(s), p.nodes)
 			}
 			w.unfold(s, w.keys)
 		}

@@ -8,8 +8,9 @@ import (
 	"github.com/thetagrid/thetagrid/pkg/fixed"
 )
 
-// smallTable is the number of values up to which a shard's table is made whole.
-const smallTable = 1 << 19
+// tileValues is the most of a shard's table that is made at a time. Neighbouring
+// batches use a small part of that, which the second-level cache holds.
+const tileValues = 1 << 19
 
 // A walker is the memory of one goroutine's pass over one shard.
 type walker struct {
@@ -18,7 +19,7 @@ type walker struct {
 	total    *fixed.Sums // by cell and node; nil where nothing is counted
 
 	keys, keyCounts, cellCounts simd.Table
-	batches                     []Batch
+	round                       []seat
 	values, envelope, ones      []float64
 }
 
@@ -41,7 +42,7 @@ func (t *Tables) walk(patterns *Patterns, total *fixed.Sums, visit func(*Batch))
 	defer walkers.Put(w)
 	defer func() { w.Tables, w.patterns, w.total = nil, nil, nil }()
 	w.Tables, w.patterns, w.total, w.envelope = t, patterns, total, zeros(w.envelope, t.logs.Stride)
-	if sections := patterns.sections; len(sections) == 1 && sections[0].size()*t.logs.Stride <= smallTable {
+	if sections := patterns.sections; len(sections) == 1 && sections[0].size()*t.logs.Stride <= tileValues {
 		w.inTurn(&sections[0], visit)
 	} else {
 		w.inTiles(visit)
