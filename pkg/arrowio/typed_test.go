@@ -21,7 +21,8 @@ import (
 	"github.com/thetagrid/thetagrid/pkg/arrowio"
 )
 
-// randomBatch draws columns of several types, with runs and gaps of all lengths.
+// randomBatch draws columns of several types, with runs and gaps of all lengths. Some
+// have the gaps of the one before, as in a booklet, throughout or up to a row.
 func randomBatch(t testing.TB, random *rand.Rand, rows int) (arrow.RecordBatch, grid) {
 	kinds := []arrow.DataType{
 		arrow.PrimitiveTypes.Int32, arrow.PrimitiveTypes.Int64, arrow.PrimitiveTypes.Float64,
@@ -34,12 +35,16 @@ func randomBatch(t testing.TB, random *rand.Rand, rows int) (arrow.RecordBatch, 
 		kind, builder := kinds[n%len(kinds)], array.NewBuilder(memory.DefaultAllocator, kinds[n%len(kinds)])
 		values := []int{1, 2, 2, 3, 5, 17, 100, 250, 5000}[random.IntN(9)]
 		missing, change := []float64{0, 0, 0.1, 0.9, 1}[random.IntN(5)], []float64{1, 0.1, 0.002}[random.IntN(3)]
-		fields = append(fields, arrow.Field{Name: fmt.Sprint("c", n), Type: kind, Nullable: missing > 0 || n%2 == 0})
+		alikeUntil := []int{0, rows, random.IntN(rows)}[random.IntN(3)] * min(n, 1)
+		fields = append(fields, arrow.Field{Name: fmt.Sprint("c", n), Type: kind, Nullable: missing > 0 || n%2 == 0 || alikeUntil > 0})
 		want[0] = append(want[0], fields[n].Name)
 		value, null := 0, false
 		for row := range rows {
 			if row == 0 || random.Float64() < change {
 				value, null = random.IntN(values), random.Float64() < missing
+			}
+			if row < alikeUntil {
+				null = columns[n-1].IsNull(row)
 			}
 			want[row+1] = append(want[row+1], appendValue(t, builder, value, null))
 		}
