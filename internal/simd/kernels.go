@@ -15,7 +15,7 @@ type kernels interface {
 	product(out, left, right []float64)
 	convolve(table, weights Table, from, to int)
 	mulAdd(sum, left, right Table, rows, columns Span)
-	dots(products []float64, perRow int, table Table, rows []uint32, weights Table, span Span)
+	dots(products []float64, perRow int, table Table, rows []uint32, weights Table, runs Runs)
 }
 
 var chosen = available()[0]
@@ -99,18 +99,22 @@ func MulAdd(sum, left, right Table, rows, columns Span) {
 	chosen.mulAdd(sum, left, right, rows, columns)
 }
 
-// Dots sets products[n·w + r] to the dot product of the table's row rows[n] and row
-// r of weights, which has w rows, a multiple of four.
-func Dots(products []float64, table Table, rows []uint32, weights Table, span Span) {
+// Dots sets products[n·w + r] to the dot product, over some columns, of the table's row
+// rows[n] and row r of weights, which has w rows, a multiple of four.
+func Dots(products []float64, table Table, rows []uint32, weights Table, columns ...Span) {
 	if len(rows) == 0 {
 		return
 	}
 	perRow := weights.Len()
-	if !table.holds(span) || !weights.holds(span) || weights.Stride != table.Stride || perRow%4 != 0 || int(slices.Max(rows)) >= table.Len() || len(products) < len(rows)*perRow {
+	if weights.Whole() != table.Whole() || perRow%4 != 0 || int(slices.Max(rows)) >= table.Len() || len(products) < len(rows)*perRow ||
+		len(columns) == 0 || table.First != 0 || slices.ContainsFunc(columns, func(span Span) bool { return !table.holds(span) }) {
 		panic("simd: the weights do not fit the table")
 	}
-	for r := 0; r < perRow; r += 4 {
-		chosen.dots(products[r:], perRow, table, rows, weights.Rows(r, r+4), span)
+	const rowsAtOnce = 32 // which stay in the cache for all the weights
+	for n := 0; n < len(rows); n += rowsAtOnce {
+		for r := 0; r < perRow; r += 4 {
+			chosen.dots(products[n*perRow+r:], perRow, table, rows[n:min(n+rowsAtOnce, len(rows))], weights.Rows(r, r+4), columns)
+		}
 	}
 }
 

@@ -35,7 +35,7 @@ func convolveAVX2(last *float64, weights *float64, rows int, terms int, stride i
 func mulAddAVX2(sum *float64, left *float64, right *float64, depth int, units int, sumStride int, leftStride int, rightStride int)
 
 //go:noescape
-func dotsAVX2(products *float64, table *float64, weights *float64, rows *uint32, pairs int, productStride int, stride int, bytes int)
+func dotsAVX2(products *float64, table *float64, weights *float64, rows *uint32, pairs int, productStride int, stride int, spans *int, runs int)
 
 //go:noescape
 func gatherAVX512(table *float64, block *float64, rows *uint16, starts *uint32, lists int, stride int, blockStride int, units int, add bool)
@@ -68,4 +68,4 @@ func convolveAVX512(last *float64, weights *float64, rows int, terms int, stride
 func mulAddAVX512(sum *float64, left *float64, right *float64, depth int, units int, sumStride int, leftStride int, rightStride int)
 
 //go:noescape
-func dotsAVX512(products *float64, table *float64, weights *float64, rows *uint32, pairs int, productStride int, stride int, bytes int)
+func dotsAVX512(products *float64, table *float64, weights *float64, rows *uint32, pairs int, productStride int, stride int, spans *int, runs int)

@@ -1375,72 +1375,80 @@ term:
 	VZEROUPPER
 	RET
 
-// func dotsAVX2(products *float64, table *float64, weights *float64, rows *uint32, pairs int, productStride int, stride int, bytes int)
+// func dotsAVX2(products *float64, table *float64, weights *float64, rows *uint32, pairs int, productStride int, stride int, spans *int, runs int)
 // Requires: AVX, FMA3
-TEXT ·dotsAVX2(SB), NOSPLIT, $0-64
+TEXT ·dotsAVX2(SB), NOSPLIT, $0-72
 	MOVQ products+0(FP), AX
-	MOVQ table+8(FP), CX
-	MOVQ rows+24(FP), DX
-	MOVQ pairs+32(FP), BX
-	MOVQ productStride+40(FP), SI
-	MOVQ stride+48(FP), DI
-	MOVQ bytes+56(FP), R8
-	MOVQ weights+16(FP), R9
-	LEAQ (R9)(DI*1), R10
-	LEAQ (R10)(DI*1), R11
-	LEAQ (R11)(DI*1), R12
+	MOVQ rows+24(FP), CX
+	MOVQ pairs+32(FP), DX
+	MOVQ stride+48(FP), BX
+	MOVQ weights+16(FP), SI
+	LEAQ (SI)(BX*1), DI
+	LEAQ (DI)(BX*1), R8
+	LEAQ (R8)(BX*1), R9
 
 pair:
-	MOVL   (DX), R13
-	IMULQ  DI, R13
-	ADDQ   CX, R13
+	MOVL   (CX), R10
+	IMULQ  BX, R10
+	MOVQ   table+8(FP), R11
+	ADDQ   R11, R10
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
-	MOVL   4(DX), R14
-	IMULQ  DI, R14
-	ADDQ   CX, R14
+	MOVL   4(CX), R11
+	IMULQ  BX, R11
+	MOVQ   table+8(FP), R12
+	ADDQ   R12, R11
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
-	XORQ   R15, R15
+	MOVQ   spans+56(FP), R12
+	MOVQ   runs+64(FP), R13
+
+run:
+	MOVQ (R12), R14
 
 vector:
-	VMOVUPD     (R13)(R15*1), Y8
-	VMOVUPD     (R14)(R15*1), Y9
-	VMOVUPD     (R9)(R15*1), Y10
+	VMOVUPD     (R10)(R14*8), Y8
+	VMOVUPD     (R11)(R14*8), Y9
+	VMOVUPD     (SI)(R14*8), Y10
 	VFMADD231PD Y10, Y8, Y0
 	VFMADD231PD Y10, Y9, Y4
-	VMOVUPD     (R10)(R15*1), Y10
+	VMOVUPD     (DI)(R14*8), Y10
 	VFMADD231PD Y10, Y8, Y1
 	VFMADD231PD Y10, Y9, Y5
-	VMOVUPD     (R11)(R15*1), Y10
+	VMOVUPD     (R8)(R14*8), Y10
 	VFMADD231PD Y10, Y8, Y2
 	VFMADD231PD Y10, Y9, Y6
-	VMOVUPD     (R12)(R15*1), Y10
+	VMOVUPD     (R9)(R14*8), Y10
 	VFMADD231PD Y10, Y8, Y3
 	VFMADD231PD Y10, Y9, Y7
-	ADDQ        $0x20, R15
-	CMPQ        R15, R8
+	ADDQ        $0x04, R14
+	CMPQ        R14, 8(R12)
 	JB          vector
+	ADDQ        $0x10, R12
+	DECQ        R13
+	JNZ         run
 	VHADDPD     Y1, Y0, Y0
 	VHADDPD     Y3, Y2, Y2
 	VPERM2F128  $0x21, Y2, Y0, Y1
 	VBLENDPD    $0x0c, Y2, Y0, Y0
 	VADDPD      Y1, Y0, Y0
 	VMOVUPD     Y0, (AX)
-	ADDQ        SI, AX
+	MOVQ        productStride+40(FP), R10
+	ADDQ        R10, AX
 	VHADDPD     Y5, Y4, Y4
 	VHADDPD     Y7, Y6, Y6
 	VPERM2F128  $0x21, Y6, Y4, Y5
 	VBLENDPD    $0x0c, Y6, Y4, Y4
 	VADDPD      Y5, Y4, Y4
 	VMOVUPD     Y4, (AX)
-	ADDQ        SI, AX
-	ADDQ        $0x08, DX
-	DECQ        BX
+	MOVQ        productStride+40(FP), R10
+	ADDQ        R10, AX
+	ADDQ        $0x08, CX
+	DECQ        DX
 	JNZ         pair
 	VZEROUPPER
 	RET
@@ -3109,56 +3117,62 @@ term:
 	VZEROUPPER
 	RET
 
-// func dotsAVX512(products *float64, table *float64, weights *float64, rows *uint32, pairs int, productStride int, stride int, bytes int)
+// func dotsAVX512(products *float64, table *float64, weights *float64, rows *uint32, pairs int, productStride int, stride int, spans *int, runs int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·dotsAVX512(SB), NOSPLIT, $0-64
+TEXT ·dotsAVX512(SB), NOSPLIT, $0-72
 	MOVQ products+0(FP), AX
-	MOVQ table+8(FP), CX
-	MOVQ rows+24(FP), DX
-	MOVQ pairs+32(FP), BX
-	MOVQ productStride+40(FP), SI
-	MOVQ stride+48(FP), DI
-	MOVQ bytes+56(FP), R8
-	MOVQ weights+16(FP), R9
-	LEAQ (R9)(DI*1), R10
-	LEAQ (R10)(DI*1), R11
-	LEAQ (R11)(DI*1), R12
+	MOVQ rows+24(FP), CX
+	MOVQ pairs+32(FP), DX
+	MOVQ stride+48(FP), BX
+	MOVQ weights+16(FP), SI
+	LEAQ (SI)(BX*1), DI
+	LEAQ (DI)(BX*1), R8
+	LEAQ (R8)(BX*1), R9
 
 pair:
-	MOVL   (DX), R13
-	IMULQ  DI, R13
-	ADDQ   CX, R13
+	MOVL   (CX), R10
+	IMULQ  BX, R10
+	MOVQ   table+8(FP), R11
+	ADDQ   R11, R10
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
-	MOVL   4(DX), R14
-	IMULQ  DI, R14
-	ADDQ   CX, R14
+	MOVL   4(CX), R11
+	IMULQ  BX, R11
+	MOVQ   table+8(FP), R12
+	ADDQ   R12, R11
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
 	VXORPD Z7, Z7, Z7
-	XORQ   R15, R15
+	MOVQ   spans+56(FP), R12
+	MOVQ   runs+64(FP), R13
+
+run:
+	MOVQ (R12), R14
 
 vector:
-	VMOVUPD       (R13)(R15*1), Z8
-	VMOVUPD       (R14)(R15*1), Z9
-	VMOVUPD       (R9)(R15*1), Z10
+	VMOVUPD       (R10)(R14*8), Z8
+	VMOVUPD       (R11)(R14*8), Z9
+	VMOVUPD       (SI)(R14*8), Z10
 	VFMADD231PD   Z10, Z8, Z0
 	VFMADD231PD   Z10, Z9, Z4
-	VMOVUPD       (R10)(R15*1), Z10
+	VMOVUPD       (DI)(R14*8), Z10
 	VFMADD231PD   Z10, Z8, Z1
 	VFMADD231PD   Z10, Z9, Z5
-	VMOVUPD       (R11)(R15*1), Z10
+	VMOVUPD       (R8)(R14*8), Z10
 	VFMADD231PD   Z10, Z8, Z2
 	VFMADD231PD   Z10, Z9, Z6
-	VMOVUPD       (R12)(R15*1), Z10
+	VMOVUPD       (R9)(R14*8), Z10
 	VFMADD231PD   Z10, Z8, Z3
 	VFMADD231PD   Z10, Z9, Z7
-	ADDQ          $0x40, R15
-	CMPQ          R15, R8
+	ADDQ          $0x08, R14
+	CMPQ          R14, 8(R12)
 	JB            vector
+	ADDQ          $0x10, R12
+	DECQ          R13
+	JNZ           run
 	VEXTRACTF64X4 $0x01, Z0, Y8
 	VADDPD        Y0, Y8, Y8
 	VEXTRACTF64X4 $0x01, Z1, Y0
@@ -3173,7 +3187,8 @@ vector:
 	VBLENDPD      $0x0c, Y1, Y8, Y8
 	VADDPD        Y0, Y8, Y8
 	VMOVUPD       Y8, (AX)
-	ADDQ          SI, AX
+	MOVQ          productStride+40(FP), R10
+	ADDQ          R10, AX
 	VEXTRACTF64X4 $0x01, Z4, Y0
 	VADDPD        Y4, Y0, Y0
 	VEXTRACTF64X4 $0x01, Z5, Y1
@@ -3188,9 +3203,10 @@ vector:
 	VBLENDPD      $0x0c, Y2, Y0, Y0
 	VADDPD        Y1, Y0, Y0
 	VMOVUPD       Y0, (AX)
-	ADDQ          SI, AX
-	ADDQ          $0x08, DX
-	DECQ          BX
+	MOVQ          productStride+40(FP), R10
+	ADDQ          R10, AX
+	ADDQ          $0x08, CX
+	DECQ          DX
 	JNZ           pair
 	VZEROUPPER
 	RET

@@ -137,9 +137,20 @@ func TestMulAddMatchesPlain(t *testing.T) {
 func TestDotsMatchesPlain(t *testing.T) {
 	matchesPlain(t, 1e-13, func(k kernels, random *rand.Rand, width int, span Span) []float64 {
 		products := make([]float64, 24)
-		k.dots(products, 8, randomTable(random, 9, width), []uint32{8, 0, 3}, randomTable(random, 4, width), span)
+		k.dots(products, 8, randomTable(random, 9, width), []uint32{8, 0, 3}, randomTable(random, 4, width), Runs{{High: Unit}, span}[random.IntN(2):])
 		return products
 	})
+}
+
+func TestRunsAreTheUnitsAboveTheFloor(t *testing.T) {
+	values := make([]float64, 43)
+	if got, want := AppendRuns(nil, values, 16, 0), (Runs{{16, 64}}); !slices.Equal(got, want) {
+		t.Errorf("with no value above: %v, want %v", got, want)
+	}
+	values[7], values[8], values[9], values[42] = 1, 1, 1, 1
+	if got, want := AppendRuns(Runs{{8, 16}}, values, 16, 0), (Runs{{8, 16}, {16, 32}, {56, 64}}); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
 }
 
 func TestListsBeyondTheTableAreRefused(t *testing.T) {

@@ -130,13 +130,15 @@ func (plain) mulAdd(sum, left, right Table, rows, columns Span) {
 	}
 }
 
-func (plain) dots(products []float64, perRow int, table Table, rows []uint32, weights Table, span Span) {
-	part := func(t Table, r int) []float64 { return t.Part(r, span)[:span.Len()] }
-	w0, w1, w2, w3 := part(weights, 0), part(weights, 1), part(weights, 2), part(weights, 3)
+func (plain) dots(products []float64, perRow int, table Table, rows []uint32, weights Table, runs Runs) {
 	for n, row := range rows {
 		var a, b, c, d float64
-		for k, value := range part(table, int(row)) {
-			a, b, c, d = a+value*w0[k], b+value*w1[k], c+value*w2[k], d+value*w3[k]
+		for _, run := range runs {
+			part := func(t Table, r int) []float64 { return t.Part(r, run)[:run.Len()] }
+			w0, w1, w2, w3 := part(weights, 0), part(weights, 1), part(weights, 2), part(weights, 3)
+			for k, value := range part(table, int(row)) {
+				a, b, c, d = a+value*w0[k], b+value*w1[k], c+value*w2[k], d+value*w3[k]
+			}
 		}
 		*(*[4]float64)(products[n*perRow:]) = [4]float64{a, b, c, d}
 	}

@@ -42,7 +42,7 @@ type vector struct {
 	productUnits     func(out, left, right *float64, bytes int)
 	convolveRows     func(last, weights *float64, rows, terms, stride int)
 	mulAddTiles      func(sum, left, right *float64, depth, units, sumStride, leftStride, rightStride int)
-	dotRows          func(products, table, weights *float64, rows *uint32, pairs, productStride, stride, bytes int)
+	dotRows          func(products, table, weights *float64, rows *uint32, pairs, productStride, stride int, spans *int, runs int)
 }
 
 func (t Table) address(column int) *float64 { return &t.Values[t.at(0, column)] }
@@ -114,14 +114,14 @@ func (v *vector) mulAdd(sum, left, right Table, rows, columns Span) {
 	}
 }
 
-func (v *vector) dots(products []float64, perRow int, table Table, rows []uint32, weights Table, span Span) {
+func (v *vector) dots(products []float64, perRow int, table Table, rows []uint32, weights Table, runs Runs) {
 	if len(rows) == 1 {
-		plain{}.dots(products, perRow, table, rows, weights, span)
+		plain{}.dots(products, perRow, table, rows, weights, runs)
 		return
 	}
 	if len(rows)%2 == 1 { // the last but one is done twice
 		last := len(rows) - 2
-		v.dots(products[last*perRow:], perRow, table, rows[last:], weights, span)
+		v.dots(products[last*perRow:], perRow, table, rows[last:], weights, runs)
 	}
-	v.dotRows(&products[0], table.address(span.Low), weights.address(span.Low), &rows[0], len(rows)/2, 8*perRow, 8*table.Stride, 8*span.Len())
+	v.dotRows(&products[0], &table.Values[0], &weights.Values[0], &rows[0], len(rows)/2, 8*perRow, 8*table.Stride, &runs[0].Low, len(runs))
 }

@@ -32,6 +32,10 @@ func (p *projections) trimmed(of simd.Span) simd.Span {
 	return of
 }
 
+// negligible is the share of a posterior's top below which nodes are left out, as in the
+// E-step. One examinee needs far fewer of them than a batch.
+const negligible = 1e-10
+
 // A projector projects the scores of one pattern after another.
 type projector struct {
 	*Tables
@@ -40,6 +44,7 @@ type projector struct {
 	basis    *basis
 	cells    []uint16
 	rows     []uint32
+	nodes    simd.Runs
 	totals   simd.Table // of the shared scores
 	total    []float64
 	result   projections
@@ -69,8 +74,9 @@ func (p *projector) project(b *estep.Batch, n int) *projections {
 	}
 	size := len(places) * width
 	p.rows, p.result = rows, projections{places: places, values: slices.Grow(p.result.values[:0], size)[:size], width: width}
-	simd.Dots(p.result.values, p.scores, rows, p.basis.weights, span)
-	simd.Dots(p.result.values[len(rows)*width:], p.totals, []uint32{0, 1, 2}[:len(p.shared)], p.basis.weights, span)
+	p.nodes = simd.AppendRuns(p.nodes[:0], posterior, b.Low, negligible)
+	simd.Dots(p.result.values, p.scores, rows, p.basis.weights, p.nodes...)
+	simd.Dots(p.result.values[len(rows)*width:], p.totals, []uint32{0, 1, 2}[:len(p.shared)], p.basis.weights, p.nodes...)
 	return &p.result
 }
 

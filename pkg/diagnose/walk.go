@@ -67,14 +67,14 @@ var walks = sync.Pool{New: func() any { return new(walk) }}
 
 // newWalk sorts a shard's answers. The caller must release the walk.
 func (m *model) newWalk(options *answer.Shard, patterns *estep.Patterns) *walk {
-	const fewest, most, perOption, mostValues = 256, 8192, 16, 1 << 20
+	const fewest, most, perOption, cached, mostValues = 256, 8192, 16, 1 << 17, 1 << 20
 	w := walks.Get().(*walk)
 	w.shard, w.patterns = options, patterns
 	answers := 0
 	for _, column := range options.Columns {
 		answers += len(column.Categories)
 	}
-	w.size = max(fewest, min(most, mostValues/m.grid.Size(), perOption*m.options()*options.Examinees/(answers+1)))
+	w.size = max(min(max(cached/m.grid.Size(), batchSize), fewest), min(most, mostValues/m.grid.Size(), perOption*m.options()*options.Examinees/(answers+1)))
 	w.sortExaminees()
 	w.sortAnswers(m, answers)
 	return w

@@ -67,8 +67,7 @@ func (t *Tables) newScreen() *screen {
 	sample := sampleAbilities(len(g.Abilities), g.Levels)
 	s := &screen{logs: simd.NewTable(t.layout.Cells(), len(sample)*g.Levels), chords: chordsOf(g, sample), bulges: make([]bulge, g.Size())}
 	for group := range t.layout.Groups() {
-		padding := s.logs.Row(group)[len(sample)*g.Levels:]
-		copy(padding, slices.Repeat([]float64{never}, len(padding)))
+		fill(s.logs.Row(group)[len(sample)*g.Levels:], never)
 	}
 	choices := append([]int{0}, t.layout.first...) // one has one of the groups, as of an item's categories
 	var byLot [lots][]bulge
@@ -106,11 +105,10 @@ func (s *screen) sample(logs simd.Table, firstCells, abilities []int, levels int
 }
 
 // possible returns the nodes outside which posteriors are negligible, given their
-// envelope on the sample and the most answers in any of them. It works in bounds,
-// whose padding must be negligible.
-func (s *screen) possible(envelope []float64, answers int, bounds []float64) runs {
+// envelope on the sample and the most answers in any of them. It works in bounds.
+func (s *screen) possible(envelope []float64, answers int, bounds []float64) simd.Runs {
 	for node, c := range s.chords {
 		bounds[node] = c.at(envelope) + min(s.bulges[node].all, float64(answers+1)*s.bulges[node].strongest)
 	}
-	return runsThatMatter(simd.Span{High: len(bounds)}, bounds)
+	return simd.AppendRuns(nil, bounds, 0, negligible)
 }

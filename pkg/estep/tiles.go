@@ -11,18 +11,19 @@ import (
 // unless the cells' logs take more.
 const roundValues = 2 << 20
 
-// A seat is a batch in a round, with the nodes to be worked on.
+// A seat is a batch in a round, with the nodes to be worked on. On θ × ϑ a posterior is a
+// slanting ridge, which takes only some of the levels at each ability.
 type seat struct {
 	Batch
-	nodes runs
+	nodes simd.Runs
 }
 
 // inTiles walks a shard whose table would not fit the cache. It makes one tile of it at a
 // time, a section over a strip of nodes, and takes a round of batches through each.
 func (w *walker) inTiles(visit func(*Batch)) {
 	screen, batches := w.screen(), (w.patterns.Len()+batchSize-1)/batchSize
-	possible, bounds := make([]runs, 0, batches), slices.Repeat([]float64{never}, w.logs.Stride)
-	for round := range w.rounds(screen.logs, slices.Repeat([]runs{{screen.logs.Whole()}}, batches)) {
+	possible, bounds := make([]simd.Runs, 0, batches), make([]float64, w.request.Grid.Size())
+	for round := range w.rounds(screen.logs, slices.Repeat([]simd.Runs{{screen.logs.Whole()}}, batches)) {
 		for n := range round {
 			round[n].peaks(w.envelope)
 			possible = append(possible, screen.possible(w.envelope, w.patterns.mostAnswers, bounds))
@@ -32,7 +33,7 @@ func (w *walker) inTiles(visit func(*Batch)) {
 		for n := range round {
 			s := &round[n]
 			s.exponentiate(s.mattering(w.envelope), w.request.Grid.Size())
-			s.nodes = runsThatMatter(s.span(), w.envelope)
+			s.nodes = simd.AppendRuns(nil, w.envelope[s.Low:s.High], s.Low, negligible)
 			visit(&s.Batch)
 		}
 		if w.total != nil {
@@ -42,7 +43,7 @@ func (w *walker) inTiles(visit func(*Batch)) {
 }
 
 // rounds yields the batches, many at a time, each with its logs summed over its nodes.
-func (w *walker) rounds(logs simd.Table, nodes []runs) iter.Seq[[]seat] {
+func (w *walker) rounds(logs simd.Table, nodes []simd.Runs) iter.Seq[[]seat] {
 	return func(yield func([]seat) bool) {
 		for first := 0; first < len(nodes); first += len(w.round) {
 			w.fillRound(first, nodes[first:])
@@ -54,10 +55,10 @@ func (w *walker) rounds(logs simd.Table, nodes []runs) iter.Seq[[]seat] {
 }
 
 // fillRound seats as many batches as fit, from the one with this number on.
-func (w *walker) fillRound(first int, nodes []runs) {
+func (w *walker) fillRound(first int, nodes []simd.Runs) {
 	count, size := 0, 0
 	for ; count < len(nodes) && size < max(roundValues, len(w.logs.Values)); count++ {
-		size += batchSize * nodes[count].hull().Len()
+		size += batchSize * nodes[count].Hull().Len()
 	}
 	w.round, w.values = zeros(w.round, count), slices.Grow(w.values[:0], size)
 	free := w.values
@@ -65,9 +66,17 @@ func (w *walker) fillRound(first int, nodes []runs) {
 		s := &w.round[n]
 		s.First, s.nodes, s.values.Values = (first+n)*batchSize, nodes[n], free
 		s.Count = min(batchSize, w.patterns.Len()-s.First)
-		s.values.Cover(s.Count, s.nodes.hull())
-		s.nodes.fillGaps(s.values, never)
+		s.values.Cover(s.Count, s.nodes.Hull())
+		if len(s.nodes) > 1 {
+			fill(s.values.Values, never) // for the gaps
+		}
 		free = s.values.Values[len(s.values.Values):]
+	}
+}
+
+func fill(values []float64, value float64) {
+	for n := range values {
+		values[n] = value
 	}
 }
 
@@ -79,9 +88,9 @@ type piece struct {
 
 // strips yields the strips that cover a round's nodes, each with the pieces in it.
 func (w *walker) strips(round []seat) iter.Seq2[simd.Span, []piece] {
-	all, width := round[0].nodes.hull(), simd.Pad(tileValues/w.patterns.sections[0].size()+1)
+	all, width := round[0].nodes.Hull(), simd.Pad(tileValues/w.patterns.sections[0].size()+1)
 	for n := range round {
-		hull := round[n].nodes.hull()
+		hull := round[n].nodes.Hull()
 		all = simd.Span{Low: min(all.Low, hull.Low), High: max(all.High, hull.High)}
 	}
 	return func(yield func(simd.Span, []piece) bool) {

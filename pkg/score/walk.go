@@ -2,30 +2,15 @@ package score
 
 import "github.com/thetagrid/thetagrid/pkg/estep"
 
-// The E-step's table for a shard grows with its examinees, times the nodes. On the
-// huge grids of long tests with personal guessing, few are packed at a time.
-const hugeGrid, hugeGridExaminees = 4096, 300
-
 // walk visits the posterior of every pattern, with the examinees who gave it.
 func (g *integrator) walk(s sitting, visit func(examinees []int32, p *posterior)) {
-	type lot struct {
-		gridKey
-		number int
-	}
-	lots, last, huge := make([]lot, s.Examinees), gridKey{}, false
+	keys := make([]gridKey, s.Examinees)
 	for j, count := range s.answered {
-		if count == 0 {
-			continue
-		}
-		if key := gridFor(int(count)); key != last {
-			last, huge = key, g.quadrature(key).Size() > hugeGrid
-		}
-		if lots[j].gridKey = last; huge {
-			lots[j].number = j / hugeGridExaminees
+		if count > 0 {
+			keys[j] = gridFor(int(count))
 		}
 	}
-	for lot, patterns := range packBy(s.Shard, lots, g.layout) {
-		key := lot.gridKey
+	for key, patterns := range packBy(s.Shard, keys, g.layout) {
 		p := &posterior{quadrature: g.quadrature(key)}
 		p.logs().Walk(patterns.Patterns, func(batch *estep.Batch) {
 			for n := range batch.Count {

@@ -79,7 +79,7 @@ func (s isa) parameter(name string) reg.VecVirtual {
 }
 
 // beside addresses the same place of another row.
-func beside(at Mem, row reg.Register) Mem { return Mem{Base: row, Index: at.Index, Scale: 1} }
+func beside(at Mem, row reg.Register) Mem { return Mem{Base: row, Index: at.Index, Scale: at.Scale} }
 
 // reduce folds all lanes of v into the first lane of the result.
 func (s isa) reduce(v reg.VecVirtual, fold func(...Op)) reg.Register {

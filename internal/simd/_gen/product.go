@@ -56,9 +56,9 @@ func (s isa) mulAdd() {
 // dots takes two rows at a time, since it takes eight sums to hide the latency of
 // a multiply-add.
 func (s isa) dots() {
-	s.function("dots", "func(products, table, weights *float64, rows *uint32, pairs, productStride, stride, bytes int)")
-	products, table, rows, pairs := integer("products"), integer("table"), integer("rows"), integer("pairs")
-	productStride, stride, bytes := integer("productStride"), integer("stride"), integer("bytes")
+	s.function("dots", "func(products, table, weights *float64, rows *uint32, pairs, productStride, stride int, spans *int, runs int)")
+	products, rows, pairs := integer("products"), integer("rows"), integer("pairs")
+	stride := integer("stride")
 	weights := []reg.Register{integer("weights"), GP64(), GP64(), GP64()}
 	for w := 1; w < len(weights); w++ {
 		LEAQ(Mem{Base: weights[w-1], Index: stride, Scale: 1}, weights[w])
@@ -70,23 +70,29 @@ func (s isa) dots() {
 			row := GP64()
 			MOVL(Mem{Base: rows, Disp: 4 * n}, row.As32())
 			IMULQ(stride, row)
-			ADDQ(table, row)
+			ADDQ(integer("table"), row)
 			both[n], sums[n] = row, [4]reg.VecVirtual{s.zero(), s.zero(), s.zero(), s.zero()}
 		}
-		s.alongRow("vector", both[0], bytes, func(at Mem) {
-			first, second := s.vector(), s.vector()
-			VMOVUPD(at, first)
-			VMOVUPD(Mem{Base: both[1], Index: at.Index, Scale: 1}, second)
+		span := integer("spans")
+		repeat("run", integer("runs"), func() {
+			column := GP64()
+			MOVQ(Mem{Base: span}, column)
+			at := Mem{Index: column, Scale: 8}
+			Label("vector")
+			first, second := s.load(beside(at, both[0])), s.load(beside(at, both[1]))
 			for w, row := range weights {
-				weight := s.vector()
-				VMOVUPD(Mem{Base: row, Index: at.Index, Scale: 1}, weight)
+				weight := s.load(beside(at, row))
 				VFMADD231PD(weight, first, sums[0][w])
 				VFMADD231PD(weight, second, sums[1][w])
 			}
+			ADDQ(Imm(uint64(s.lanes)), column)
+			CMPQ(column, Mem{Base: span, Disp: 8})
+			JB(LabelRef("vector"))
+			ADDQ(Imm(16), span)
 		})
 		for _, own := range sums {
 			VMOVUPD(s.fold(own), Mem{Base: products})
-			ADDQ(productStride, products)
+			ADDQ(integer("productStride"), products)
 		}
 		ADDQ(Imm(8), rows)
 	})
