@@ -12,6 +12,9 @@ const (
 	maxBundleBits = 8
 	// mostDirectKeys is the size from which a bundle's table is quicker to make from those of its halves.
 	mostDirectKeys = 16
+	// keyCost is how many examinees a row of the table costs as much as. It is made,
+	// cleared and unfolded at every node, and takes room in the cache.
+	keyCost = 24
 )
 
 // A bundle is a few items of one block. Their answers are the digits of one key,
@@ -22,14 +25,13 @@ type bundle struct {
 	span    int // the number of possible keys
 }
 
-// cut makes the bundles with which a pass has least work: a row for each examinee, and
-// a table. That covers all nodes, of which an examinee needs the fewer, the longer the test.
+// cut makes the bundles with which a pass has least work.
 func (b *block) cut(layout Layout) (best []bundle) {
-	perKey, least := max(8, math.Sqrt(float64(len(b.columns)))/2), math.Inf(1)
+	least := math.Inf(1)
 	for bits := min(maxBundleBits, int(b.ownBits)+1); bits > 0; bits-- {
 		bundles, work := b.bundles(1<<bits, layout), 0.0
 		for _, one := range bundles {
-			work += float64(b.size) + perKey*float64(one.span)
+			work += float64(b.size) + keyCost*float64(one.span)
 		}
 		if work < least {
 			best, least = bundles, work

@@ -3,6 +3,6 @@
 // sees only tables of log-probabilities, so one kernel serves every model. Counts
 // from different shards add. It does no I/O.
 //
-// [Pack] a shard once; for each pass make [NewTables], then call [Tables.Count] or
+// [Pack] a shard once; for each pass make [NewTables], then call [Tables.Add] or
 // [Tables.Walk] on each shard.
 package estep

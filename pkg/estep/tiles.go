@@ -7,9 +7,13 @@ import (
 	"github.com/thetagrid/thetagrid/internal/simd"
 )
 
-// roundValues bounds the values of the batches that share the making of the tiles,
-// unless the cells' logs take more.
-const roundValues = 2 << 20
+const (
+	// tileValues is the size of a tile, which the second-level cache should hold.
+	tileValues = 128 << 10
+	// roundValues bounds the values of the batches that share the making of the tiles,
+	// unless the cells' logs take more.
+	roundValues = 640 << 10
+)
 
 // A seat is a batch in a round, with the nodes to be worked on. On θ × ϑ a posterior is a
 // slanting ridge, which takes only some of the levels at each ability.

@@ -8,9 +8,9 @@ import (
 	"github.com/thetagrid/thetagrid/pkg/fixed"
 )
 
-// tileValues is the most of a shard's table that is made at a time. Neighbouring
-// batches use a small part of that, which the second-level cache holds.
-const tileValues = 1 << 19
+// wholeTable is the number of values up to which a shard's table is made whole.
+// Neighbouring batches use a small part of it, which the second-level cache holds.
+const wholeTable = 512 << 10
 
 // A walker is the memory of one goroutine's pass over one shard.
 type walker struct {
@@ -42,7 +42,7 @@ func (t *Tables) walk(patterns *Patterns, total *fixed.Sums, visit func(*Batch))
 	defer walkers.Put(w)
 	defer func() { w.Tables, w.patterns, w.total = nil, nil, nil }()
 	w.Tables, w.patterns, w.total, w.envelope = t, patterns, total, zeros(w.envelope, t.logs.Stride)
-	if sections := patterns.sections; len(sections) == 1 && sections[0].size()*t.logs.Stride <= tileValues {
+	if sections := patterns.sections; len(sections) == 1 && sections[0].size()*t.logs.Stride <= wholeTable {
 		w.inTurn(&sections[0], visit)
 	} else {
 		w.inTiles(visit)
