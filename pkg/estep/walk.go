@@ -19,29 +19,44 @@ type walker struct {
 	total    *fixed.Sums // by cell and node; nil where nothing is counted
 
 	keys, keyCounts, cellCounts simd.Table
+	batch                       Batch
 	round                       []seat
 	values, envelope, ones      []float64
 }
 
 var walkers = sync.Pool{New: func() any { return new(walker) }}
 
+func (t *Tables) borrowWalker() *walker {
+	w := walkers.Get().(*walker)
+	w.Tables, w.envelope = t, slices.Grow(w.envelope[:0], t.logs.Stride)[:t.logs.Stride]
+	return w
+}
+
+func (w *walker) release() {
+	w.Tables, w.patterns, w.total = nil, nil, nil
+	walkers.Put(w)
+}
+
 // Walk visits the posterior of every pattern, in order.
 func (t *Tables) Walk(patterns *Patterns, visit func(*Batch)) { t.walk(patterns, nil, visit) }
 
 // WalkOne visits the posterior of one list of cells, a group's among them.
 func (t *Tables) WalkOne(cells []uint16, visit func(*Batch)) {
-	b := &Batch{Count: 1, values: simd.NewTable(1, t.logs.Stride)}
+	w := t.borrowWalker()
+	defer w.release()
+	b := &w.batch
+	b.First, b.Count = 0, 1
+	b.values.Cover(1, t.logs.Whole())
 	simd.Gather(b.values, t.logs, simd.NewLists(cells, []uint32{0, uint32(len(cells))}), t.logs.Whole())
-	b.exponentiate(b.mattering(make([]float64, t.logs.Stride)), t.request.Grid.Size())
+	b.exponentiate(b.mattering(w.envelope), t.request.Grid.Size())
 	visit(b)
 }
 
 // walk is Walk. If there is a total, it adds the posteriors, times the scales that the visit gave them.
 func (t *Tables) walk(patterns *Patterns, total *fixed.Sums, visit func(*Batch)) {
-	w := walkers.Get().(*walker)
-	defer walkers.Put(w)
-	defer func() { w.Tables, w.patterns, w.total = nil, nil, nil }()
-	w.Tables, w.patterns, w.total, w.envelope = t, patterns, total, zeros(w.envelope, t.logs.Stride)
+	w := t.borrowWalker()
+	defer w.release()
+	w.patterns, w.total = patterns, total
 	if sections := patterns.sections; len(sections) == 1 && sections[0].size()*t.logs.Stride <= wholeTable {
 		w.inTurn(&sections[0], visit)
 	} else {
@@ -61,14 +76,13 @@ func (w *walker) inTurn(s *section, visit func(*Batch)) {
 		s.cover(&w.keyCounts, whole)
 		clear(w.keyCounts.Values)
 	}
-	w.values = slices.Grow(w.values[:0], batchSize*whole.High)
-	b, likely := &Batch{values: simd.Table{Values: w.values}}, whole
+	b, likely := &w.batch, whole
 	evaluate := func(span simd.Span) simd.Span {
 		b.values.Cover(b.Count, span)
 		simd.Gather(b.values, w.keys, b.lists(s), span)
 		return b.mattering(w.envelope)
 	}
-	for ; b.First < w.patterns.Len(); b.First += batchSize {
+	for b.First = 0; b.First < w.patterns.Len(); b.First += batchSize {
 		b.Count = min(batchSize, w.patterns.Len()-b.First)
 		span := evaluate(likely)
 		if span.Low == likely.Low && span.Low > 0 || span.High == likely.High && span.High < whole.High {
