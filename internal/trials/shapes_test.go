@@ -91,6 +91,14 @@ func shapes() []shape {
 		{name: "command/compare", command: "compare"},
 		{name: "command/adaptive", command: "adaptive", items: 500, examinees: 10_000, design: adaptive, layout: "long", anchors: true},
 	}
+	for _, long := range []shape{
+		{name: "2pl", items: 250}, {name: "3pl", model: item.ThreePL, items: 250}, {name: "graded", model: item.Graded, items: 100},
+		{name: "holes", design: holes, items: 250}, {name: "personal-guessing", model: item.PersonalGuessing, items: 50},
+	} {
+		for _, items := range []int{long.items, 10 * long.items} {
+			all = append(all, shape{name: fmt.Sprint("tenfold/", long.name, "-", items), model: long.model, design: long.design, items: items, examinees: 20_000})
+		}
+	}
 	for _, model := range item.Models() {
 		all = append(all, shape{name: "model/" + model.Traits().Name, model: model})
 	}
