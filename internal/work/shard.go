@@ -77,7 +77,7 @@ func (s *shard) unspill(ctx context.Context) (*response.Raw, error) {
 }
 
 // answers returns the shard's answers under a view, and the raw form that they came from.
-// The answers hold until the mapper returns.
+// The answers hold until the mapper returns, or asks for answers or patterns again.
 func (s *shard) answers(ctx context.Context, view *View) (*answer.Shard, *response.Raw, error) {
 	coding, err := view.coding()
 	if err != nil {

@@ -44,7 +44,7 @@ func (p *Patterns) sample(rates []float64) Forms {
 	forms, itemOf := Forms{}, p.layout.ItemsByCell()
 	// Shards start at different points, since each may be due less than one draw.
 	var fingerprint uint64
-	for _, cell := range p.AppendCells(nil, p.Len()/2) {
+	for _, cell := range slices.Sorted(slices.Values(p.AppendCells(nil, p.Len()/2))) {
 		fingerprint = (fingerprint + uint64(cell) + uint64(p.Len())) * 0x9E3779B97F4A7C15
 	}
 	due := slices.Repeat([]float64{float64(fingerprint>>11) / (1 << 53)}, len(rates))

@@ -2,5 +2,5 @@
 // otherwise spend a fifth of that on page faults and early collections.
 //
 // A program imports it for that effect. It imports next to nothing, so Go initialises
-// it early, and the other packages' tables already lie in huge pages.
+// it before the packages that allocate most as they start.
 package heap
