@@ -80,7 +80,7 @@ func (r *Raw) CodeIn(room *Room, coding *Coding) *answer.Shard {
 			shard.Weight[j] = weight / coding.MeanWeight
 		}
 	}
-	size, rows := packed.Slack, 0
+	size, rows := packed.Slack, packed.Slack
 	for n := range held.Columns {
 		if _, ok := index[held.Columns[n].Item]; ok {
 			size, rows = size+held.Columns[n].Cells.Len, rows+held.Columns[n].Rows.Len
@@ -103,7 +103,7 @@ func (r *Raw) CodeIn(room *Room, coding *Coding) *answer.Shard {
 		}
 		categories := slices.Clip(c.Cells.Translate(free, table))
 		free = free[len(categories):]
-		shard.Columns = append(shard.Columns, answer.Column{Item: i, Rows: c.Rows.List(&room.rows), Categories: categories})
+		shard.Columns = append(shard.Columns, answer.Column{Item: i, Rows: c.Rows.List(&room.rows, held.Examinees), Categories: categories})
 	}
 	slices.SortFunc(shard.Columns, func(a, b answer.Column) int { return cmp.Compare(a.Item, b.Item) })
 	return shard

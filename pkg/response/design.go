@@ -64,8 +64,8 @@ func (r *Raw) connect(coding *Coding, examinees int) connections {
 			continue
 		}
 		room = room[:0]
-		rows, joined := column.Rows.List(&room), int32(none)
-		for at := 0; at < column.Cells.Len && rowOf(rows, at) < len(lowest); at++ {
+		rows, joined := column.Rows.List(&room, len(lowest)), int32(none)
+		for at := 0; at < column.Cells.Len && (rows == nil || at < len(rows)) && rowOf(rows, at) < len(lowest); at++ {
 			j := rowOf(rows, at)
 			if !held.counts(j) {
 				continue

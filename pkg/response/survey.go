@@ -107,7 +107,7 @@ func (c *contents) survey() survey {
 	for n := range c.Columns {
 		column := &c.Columns[n]
 		room = room[:0]
-		rows := column.Rows.List(&room)
+		rows := column.Rows.List(&room, c.Examinees)
 		cells = column.Cells.Translate(cells, identity[:len(column.Options)])
 		for v, t := range c.tallyOptions(rows, cells, len(column.Options)) {
 			if o := &column.Options[v]; t.Count > 0 || bytes.IndexByte(cells, uint8(v)) >= 0 {

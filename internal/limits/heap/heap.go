@@ -10,5 +10,5 @@ func init() {
 	// One collection follows, and frees the advised pages for use.
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	headroom = make([]byte, 48<<20)
-	adviseHugePages(128 << 20) // more would not fit under a batch queue's ulimit
+	adviseHugePages()
 }

@@ -69,7 +69,7 @@ func (c Cells) Translate(buffer, table []uint8) []uint8 {
 	return out[:c.Len]
 }
 
-// Slack is how many bytes past the last value Translate may overwrite.
+// Slack is how many places past the last value Translate and [Rows.List] may overwrite.
 const Slack = 8
 
 // expand tabulates the translated values that each packed byte stands for.

@@ -34,8 +34,12 @@ func TestRowsComeBack(t *testing.T) {
 		rows := rapid.SliceOfDistinct(rapid.Int32Range(0, limit-1), rapid.ID).Draw(t, "rows")
 		slices.Sort(rows)
 		packed := NewRows(rows, int(limit))
-		if got := packed.List(&[]int32{7}); !slices.Equal(got, rows) || packed.Size() > int(limit)/6+16 {
+		if got := packed.List(&[]int32{7}, int(limit)); !slices.Equal(got, rows) || packed.Size() > int(limit)/6+16 {
 			t.Fatalf("got %v in %d bytes, want %v", got, packed.Size(), rows)
+		}
+		below, _ := slices.BinarySearch(rows, limit/2)
+		if got := packed.List(new([]int32), int(limit/2)); len(got) < below || !slices.Equal(got, rows[:len(got)]) {
+			t.Fatalf("got %v, want at least %v", got, rows[:below])
 		}
 	})
 }
