@@ -1,7 +1,6 @@
 package arrowio
 
 import (
-	"bytes"
 	"slices"
 	"unicode/utf8"
 
@@ -21,6 +20,7 @@ type builder struct {
 	memo   *memo
 	model  *Codes // of the column that is read before this one
 	labels []int32
+	recent *[1 << recentLabelBits]recentLabel
 	text   Text
 
 	tooLong bool
@@ -32,7 +32,7 @@ func newBuilder(form Form, rows int) *builder {
 	switch form {
 	case AsCodes:
 	case AsLabels:
-		b.labels = make([]int32, 0, rows)
+		b.labels, b.scratch = make([]int32, 0, rows), make([]byte, 0, recentLabelBytes)
 	case AsText, AsVerbatim, AsNumbers:
 		b.text.Offsets = make([]int32, 1, rows+1)
 	}
@@ -47,37 +47,11 @@ func (b *builder) add(row int, cell []byte) {
 			b.addCode(row, code)
 		}
 	case AsLabels:
-		b.addLabel(row, b.label(cell))
+		b.addCellAsLabel(row, cell)
 	case AsText, AsNumbers:
 		b.addText(row, delimited.Trim(cell))
 	case AsVerbatim:
 		b.addText(row, cell)
-	}
-}
-
-// label returns the number of a cell's text.
-func (b *builder) label(cell []byte) int32 {
-	if b.tooLong = b.tooLong || len(b.known.Texts.Bytes)+len(cell) > maxText; b.tooLong {
-		return 0
-	}
-	// A long file has runs of one id, or of one item.
-	if last := len(b.labels) - 1; last >= 0 && bytes.Equal(cell, b.known.Texts.At(int(b.labels[last]))) {
-		return b.labels[last]
-	}
-	return b.known.Number(delimited.Trim(cell))
-}
-
-func (b *builder) addLabel(row int, label int32) {
-	if row != len(b.labels) {
-		b.padLabels(row)
-	}
-	b.labels = append(b.labels, label)
-}
-
-// padLabels adds empty cells up to a row.
-func (b *builder) padLabels(row int) {
-	for len(b.labels) < row {
-		b.labels = append(b.labels, b.label(nil))
 	}
 }
 

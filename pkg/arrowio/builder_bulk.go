@@ -120,6 +120,12 @@ func (b *builder) addValues(list entries, set valueSet, work *scratch) {
 			return
 		}
 	}
+	if texts, ok := list.(*typed); ok && texts.spell == nil && b.form == AsLabels {
+		for n := range set.count {
+			b.addCellAsLabel(set.row(n), texts.At(set.index(n)))
+		}
+		return
+	}
 	for n := range set.count {
 		b.add(set.row(n), list.text(set.index(n), &b.scratch))
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -170,6 +171,18 @@ func TestRowsKnownByPositionKeepTheirNumbers(t *testing.T) {
 	if want := []int64{2, 3, 5}; !slices.Equal(got.places, want) {
 		t.Errorf("the rows are seen as %v, want %v", got.places, want)
 	}
+}
+
+func TestCellsThatDifferInOneByteStayApart(t *testing.T) {
+	want, text := grid{{"id", "next"}}, "id,next\n"
+	for row := range 3 * 20 * 21 {
+		cell := []byte(strings.Repeat("a", 1+row%20))
+		if at := row / 20 % 21; at < len(cell) {
+			cell[at] = 'b'
+		}
+		want, text = append(want, []string{string(cell), strconv.Itoa(row % 7)}), text+fmt.Sprintf("%s,%d\n", cell, row%7)
+	}
+	expect(t, storeOf(t, "r.csv", text), arrowio.Options{}, want, "r.csv")
 }
 
 func TestVerbatimCellsKeepTheirBlanks(t *testing.T) {

@@ -30,21 +30,23 @@ func (p *picker) pick(labels arrowio.Labels, rows []int32) arrowio.Labels {
 	if len(p.renumbered) < labels.Texts.Len() {
 		p.renumbered = make([]int32, labels.Texts.Len())
 	}
-	texts := arrowio.Text{Offsets: p.picked.Texts.Offsets[:0], Bytes: p.picked.Texts.Bytes[:0]}
 	cells, renumbered := slices.Grow(p.picked.Cells[:0], len(rows))[:len(rows)], p.renumbered
+	used, count := slices.Grow(p.used[:0], len(rows))[:len(rows)], int32(0)
 	for n, row := range rows {
 		v := labels.Cells[row]
 		if renumbered[v] == 0 {
-			p.used = append(p.used, v)
-			renumbered[v] = int32(len(p.used))
-			texts.Append(labels.Texts.At(int(v)))
+			used[count] = v
+			count++
+			renumbered[v] = count
 		}
 		cells[n] = renumbered[v] - 1
 	}
-	for _, v := range p.used {
+	texts := arrowio.Text{Offsets: p.picked.Texts.Offsets[:0], Bytes: p.picked.Texts.Bytes[:0]}
+	for _, v := range used[:count] {
+		texts.Append(labels.Texts.At(int(v)))
 		renumbered[v] = 0
 	}
-	p.used, p.picked = p.used[:0], arrowio.Labels{Texts: texts, Cells: cells}
+	p.used, p.picked = used, arrowio.Labels{Texts: texts, Cells: cells}
 	return p.picked
 }
 

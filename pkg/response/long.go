@@ -161,12 +161,13 @@ type logAnswers struct {
 // admit works out the cell for each response that an item's rows hold.
 func (a *logAnswers) admit(d *draft, rows []int32) {
 	var seen []int32
+	responses, firstRow := a.log.response.cells, a.firstRow
 	for _, row := range rows {
-		v := a.log.response.cells[row]
-		if a.firstRow[v] == 0 {
-			seen, a.firstRow[v] = append(seen, v), row+1
+		if v := responses[row]; firstRow[v] == 0 {
+			seen, firstRow[v] = append(seen, v), row+1
+		} else if row < firstRow[v] {
+			firstRow[v] = row + 1
 		}
-		a.firstRow[v] = min(a.firstRow[v], row+1)
 	}
 	for _, v := range seen {
 		first := a.firstRow[v] - 1
