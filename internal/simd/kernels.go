@@ -22,21 +22,21 @@ var chosen = available()[0]
 
 // Gather sets row n of block to the sum of the table's rows in list n.
 func Gather(block, table Table, lists Lists, span Span) {
-	if fit(block, table, lists, span) {
+	if fit(&block, &table, &lists, span) {
 		chosen.gather(block, table, lists, span, false)
 	}
 }
 
 // GatherMore is Gather, but adds to what the block holds.
 func GatherMore(block, table Table, lists Lists, span Span) {
-	if fit(block, table, lists, span) {
+	if fit(&block, &table, &lists, span) {
 		chosen.gather(block, table, lists, span, true)
 	}
 }
 
 // Scatter adds row n of block, times scales[n], to each of the table's rows in list n.
 func Scatter(table, block Table, scales []float64, lists Lists, span Span) {
-	if fit(block, table, lists, span) {
+	if fit(&block, &table, &lists, span) {
 		chosen.scatter(table, block, scales[:lists.Len()], lists, span)
 	}
 }
@@ -119,14 +119,14 @@ func Dots(products []float64, table Table, rows []uint32, weights Table, columns
 }
 
 // fit makes the checks that assembly does not, and reports whether there is any work.
-func fit(block, table Table, lists Lists, span Span) bool {
+func fit(block, table *Table, lists *Lists, span Span) bool {
 	if len(block.Values) < lists.Len()*block.Stride || len(table.Values) < lists.reach*table.Stride {
 		panic("simd: the lists do not fit the tables")
 	}
 	return lists.Len() > 0 && block.holds(span) && table.holds(span)
 }
 
-func (t Table) holds(span Span) bool {
+func (t *Table) holds(span Span) bool {
 	if span.Low < t.First || span.High > t.First+t.Stride || (span.Low|span.High|t.Stride)%Unit != 0 {
 		panic("simd: the span does not fit the table")
 	}

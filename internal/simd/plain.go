@@ -15,8 +15,9 @@ func (plain) gather(block, table Table, lists Lists, span Span, add bool) {
 		rows := lists.At(n)
 		for k := span.Low; k < span.High; k += Unit {
 			var a, b, c, d, e, f, g, h float64
+			values, stride := table.Values[table.at(0, k):], table.Stride
 			for _, row := range rows {
-				u := unitAt(table.Values, table.at(int(row), k))
+				u := unitAt(values, int(row)*stride)
 				a, b, c, d, e, f, g, h = a+u[0], b+u[1], c+u[2], d+u[3], e+u[4], f+u[5], g+u[6], h+u[7]
 			}
 			u := unitAt(block.Values, block.at(n, k))
@@ -34,8 +35,9 @@ func (plain) scatter(table, block Table, scales []float64, lists Lists, span Spa
 		for k := span.Low; k < span.High; k += Unit {
 			u := unitAt(block.Values, block.at(n, k))
 			a, b, c, d, e, f, g, h := s*u[0], s*u[1], s*u[2], s*u[3], s*u[4], s*u[5], s*u[6], s*u[7]
+			values, stride := table.Values[table.at(0, k):], table.Stride
 			for _, row := range rows {
-				u := unitAt(table.Values, table.at(int(row), k))
+				u := unitAt(values, int(row)*stride)
 				u[0], u[1], u[2], u[3] = u[0]+a, u[1]+b, u[2]+c, u[3]+d
 				u[4], u[5], u[6], u[7] = u[4]+e, u[5]+f, u[6]+g, u[7]+h
 			}
@@ -44,6 +46,9 @@ func (plain) scatter(table, block Table, scales []float64, lists Lists, span Spa
 }
 
 func (plain) peaks(block Table, tops, envelope []float64, span Span) {
+	for k := range envelope {
+		envelope[k] = math.Inf(-1)
+	}
 	for n := range tops {
 		row := block.Part(n, span)[:len(envelope)]
 		top := row[0]
@@ -54,7 +59,7 @@ func (plain) peaks(block Table, tops, envelope []float64, span Span) {
 		}
 		tops[n] = top
 		for k, value := range row {
-			if value-top > envelope[k] || n == 0 {
+			if value-top > envelope[k] {
 				envelope[k] = value - top
 			}
 		}
@@ -65,7 +70,10 @@ func (plain) exponentiate(block Table, tops, sums []float64, span Span) {
 	for n, top := range tops {
 		row, sum := block.Part(n, span), 0.0
 		for k, value := range row {
-			row[k] = math.Exp(max(value-top, -300))
+			if value -= top; value < -300 {
+				value = -300
+			}
+			row[k] = math.Exp(value)
 			sum += row[k]
 		}
 		sums[n] = sum
@@ -115,12 +123,13 @@ func (plain) convolve(table, weights Table, from, to int) {
 }
 
 func (plain) mulAdd(sum, left, right Table, rows, columns Span) {
-	depth := left.Len()
+	depth, leftStride, rightStride := left.Len(), left.Stride, right.Stride
 	for r := rows.Low; r < rows.High; r++ {
 		for k := columns.Low; k < columns.High; k += Unit {
 			var a, b, c, d, e, f, g, h float64
+			lefts, rights := left.Values[left.at(0, r):], right.Values[right.at(0, k):]
 			for n := range depth {
-				s, u := left.Values[left.at(n, r)], unitAt(right.Values, right.at(n, k))
+				s, u := lefts[n*leftStride], unitAt(rights, n*rightStride)
 				a, b, c, d, e, f, g, h = a+s*u[0], b+s*u[1], c+s*u[2], d+s*u[3], e+s*u[4], f+s*u[5], g+s*u[6], h+s*u[7]
 			}
 			u := unitAt(sum.Values, sum.at(r, k))
@@ -134,9 +143,9 @@ func (plain) dots(products []float64, perRow int, table Table, rows []uint32, we
 	for n, row := range rows {
 		var a, b, c, d float64
 		for _, run := range runs {
-			part := func(t Table, r int) []float64 { return t.Part(r, run)[:run.Len()] }
-			w0, w1, w2, w3 := part(weights, 0), part(weights, 1), part(weights, 2), part(weights, 3)
-			for k, value := range part(table, int(row)) {
+			part := func(t *Table, r int) []float64 { return t.Part(r, run)[:run.Len()] }
+			w0, w1, w2, w3 := part(&weights, 0), part(&weights, 1), part(&weights, 2), part(&weights, 3)
+			for k, value := range part(&table, int(row)) {
 				a, b, c, d = a+value*w0[k], b+value*w1[k], c+value*w2[k], d+value*w3[k]
 			}
 		}

@@ -41,18 +41,18 @@ func (t *Table) Extend(rows int) Table {
 }
 
 // Len returns the number of rows.
-func (t Table) Len() int { return len(t.Values) / t.Stride }
+func (t *Table) Len() int { return len(t.Values) / t.Stride }
 
 // Row returns one row, with its padding.
-func (t Table) Row(r int) []float64 { return t.Values[r*t.Stride:][:t.Stride:t.Stride] }
+func (t *Table) Row(r int) []float64 { return t.Values[r*t.Stride:][:t.Stride:t.Stride] }
 
 // Part returns some columns of one row.
-func (t Table) Part(r int, span Span) []float64 {
+func (t *Table) Part(r int, span Span) []float64 {
 	return t.Row(r)[span.Low-t.First : span.High-t.First]
 }
 
 // at returns where a value is in Values.
-func (t Table) at(r, column int) int { return r*t.Stride + column - t.First }
+func (t *Table) at(r, column int) int { return r*t.Stride + column - t.First }
 
 // Rows returns the rows from one up to another.
 func (t Table) Rows(from, to int) Table {
@@ -70,7 +70,7 @@ func (s Span) Len() int { return s.High - s.Low }
 func (s Span) Within(other Span) Span { return Span{max(s.Low, other.Low), min(s.High, other.High)} }
 
 // Whole returns the span of all columns.
-func (t Table) Whole() Span { return Span{t.First, t.First + t.Stride} }
+func (t *Table) Whole() Span { return Span{t.First, t.First + t.Stride} }
 
 // Lists are lists of a table's rows.
 type Lists struct {
@@ -94,10 +94,10 @@ func NewLists(rows []uint16, starts []uint32) Lists {
 }
 
 // Len returns the number of lists.
-func (l Lists) Len() int { return len(l.starts) - 1 }
+func (l *Lists) Len() int { return len(l.starts) - 1 }
 
 // At returns one list.
-func (l Lists) At(n int) []uint16 { return l.rows[l.starts[n]:l.starts[n+1]] }
+func (l *Lists) At(n int) []uint16 { return l.rows[l.starts[n]:l.starts[n+1]] }
 
 // Slice returns the lists from one up to another.
 func (l Lists) Slice(from, to int) Lists {

@@ -45,7 +45,7 @@ type vector struct {
 	dotRows          func(products, table, weights *float64, rows *uint32, pairs, productStride, stride int, spans *int, runs int)
 }
 
-func (t Table) address(column int) *float64 { return &t.Values[t.at(0, column)] }
+func (t *Table) address(column int) *float64 { return &t.Values[t.at(0, column)] }
 
 func (v *vector) name() string { return v.label }
 

@@ -197,8 +197,8 @@ func (k *look) sumPlausibility() fixed.Sums {
 	sums := fixed.New(k.model.options()*abilities, k.Mass)
 	for i, it := range k.Items {
 		for o, option := range it.Options {
-			row := k.plausibility.Row(k.firstOption[i] + o)[:k.grid.Size()]
-			for n, factor := range k.factorsOf(i, option.Category).Row(restTotal)[:len(row)] {
+			row, factors := k.plausibility.Row(k.firstOption[i] + o)[:k.grid.Size()], k.factorsOf(i, option.Category)
+			for n, factor := range factors.Row(restTotal)[:len(row)] {
 				row[n] *= factor
 			}
 			sums.Add((k.firstOption[i]+o)*abilities, k.grid.OverLevels(row)...)
