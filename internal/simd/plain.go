@@ -13,20 +13,26 @@ func unitAt(values []float64, at int) *[Unit]float64 { return (*[Unit]float64)(v
 func (plain) gather(block, table Table, lists Lists, span Span, add bool) {
 	for n := range lists.Len() {
 		rows := lists.At(n)
+		if !add {
+			clear(block.Part(n, span))
+		}
 		for k := span.Low; k < span.High; k += Unit {
-			var a, b, c, d, e, f, g, h float64
-			values, stride := table.Values[table.at(0, k):], table.Stride
-			for _, row := range rows {
-				u := unitAt(values, int(row)*stride)
-				a, b, c, d, e, f, g, h = a+u[0], b+u[1], c+u[2], d+u[3], e+u[4], f+u[5], g+u[6], h+u[7]
-			}
-			u := unitAt(block.Values, block.at(n, k))
-			if add {
-				a, b, c, d, e, f, g, h = a+u[0], b+u[1], c+u[2], d+u[3], e+u[4], f+u[5], g+u[6], h+u[7]
-			}
-			u[0], u[1], u[2], u[3], u[4], u[5], u[6], u[7] = a, b, c, d, e, f, g, h
+			addRows(unitAt(block.Values, block.at(n, k)), table.Values[table.at(0, k):], table.Stride, rows)
 		}
 	}
+}
+
+// addRows is a function of its own so that its sums get all the registers.
+//
+//go:noinline
+func addRows(sum *[Unit]float64, values []float64, stride int, rows []uint16) {
+	var a, b, c, d, e, f, g, h float64
+	for _, row := range rows {
+		u := unitAt(values, int(row)*stride)
+		a, b, c, d, e, f, g, h = a+u[0], b+u[1], c+u[2], d+u[3], e+u[4], f+u[5], g+u[6], h+u[7]
+	}
+	sum[0], sum[1], sum[2], sum[3] = sum[0]+a, sum[1]+b, sum[2]+c, sum[3]+d
+	sum[4], sum[5], sum[6], sum[7] = sum[4]+e, sum[5]+f, sum[6]+g, sum[7]+h
 }
 
 func (plain) scatter(table, block Table, scales []float64, lists Lists, span Span) {
