@@ -2,7 +2,6 @@ package packed
 
 import (
 	"encoding/binary"
-	"math/bits"
 	"slices"
 )
 
@@ -49,13 +48,9 @@ func squeeze(word uint64, width int) uint64 {
 func (c Cells) Translate(buffer, table []uint8) []uint8 {
 	out := slices.Grow(buffer[:0], c.Len+Slack)[:c.Len+Slack]
 	if c.Len < 256 { // too few to repay a table of whole bytes
-		rest, width, mask := out[:c.Len], uint(c.Width)&15, uint8(1<<c.Width-1)
-		for _, b := range c.Bits {
-			own := rest[:min(8>>bits.TrailingZeros(width), len(rest))]
-			for n := range own {
-				own[n], b = table[b&mask], b>>width
-			}
-			rest = rest[len(own):]
+		data, width, mask := c.Bits, c.Width, uint8(1<<c.Width-1)
+		for n := range out[:c.Len] {
+			out[n] = table[data[n*width>>3]>>(n*width&7)&mask]
 		}
 		return out[:c.Len]
 	}
