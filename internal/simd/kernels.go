@@ -106,11 +106,17 @@ func Dots(products []float64, table Table, rows []uint32, weights Table, columns
 		return
 	}
 	perRow := weights.Len()
-	if weights.Whole() != table.Whole() || perRow%4 != 0 || int(slices.Max(rows)) >= table.Len() || len(products) < len(rows)*perRow ||
-		len(columns) == 0 || table.First != 0 || slices.ContainsFunc(columns, func(span Span) bool { return !table.holds(span) }) {
+	fits := len(columns) > 0 && table.First == 0 && weights.Whole() == table.Whole() && perRow%4 == 0
+	for _, span := range columns {
+		fits = fits && table.holds(span)
+	}
+	if !fits || (int(slices.Max(rows))+1)*table.Stride > len(table.Values) || len(products) < len(rows)*perRow {
 		panic("simd: the weights do not fit the table")
 	}
-	const rowsAtOnce = 32 // which stay in the cache for all the weights
+	rowsAtOnce := len(rows)
+	if table.Stride > 256 {
+		rowsAtOnce = 32 // which stay in the cache for all the weights
+	}
 	for n := 0; n < len(rows); n += rowsAtOnce {
 		for r := 0; r < perRow; r += 4 {
 			chosen.dots(products[n*perRow+r:], perRow, table, rows[n:min(n+rowsAtOnce, len(rows))], weights.Rows(r, r+4), columns)
