@@ -74,7 +74,8 @@ func (m *model) newWalk(options *answer.Shard, patterns *estep.Patterns) *walk {
 	for _, column := range options.Columns {
 		answers += len(column.Categories)
 	}
-	w.size = max(min(max(cached/m.grid.Size(), batchSize), fewest), min(most, mostValues/m.grid.Size(), perOption*m.options()*options.Examinees/(answers+1)))
+	least := min(max(cached/m.grid.Size(), batchSize), fewest) // on a large grid, fewer stay in the cache
+	w.size = max(least, min(most, mostValues/m.grid.Size(), perOption*m.options()*options.Examinees/(answers+1)))
 	w.sortExaminees()
 	w.sortAnswers(m, answers)
 	return w

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"sync"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/thetagrid/thetagrid/internal/simd"
 	"github.com/thetagrid/thetagrid/pkg/grid"
 	"github.com/thetagrid/thetagrid/pkg/item"
@@ -45,13 +47,8 @@ func NewTables(request Request) *Tables {
 		row := t.logs.Row(group)
 		copy(row, g.LogWeights(population))
 		repeatOverLevels(row[:g.Size()], g.Levels)
-		for n := range row {
-			if n < len(levels) {
-				row[n] += levels[n]
-			} else {
-				row[n] = never
-			}
-		}
+		floats.Add(row[:g.Size()], levels)
+		fill(row[g.Size():], never)
 	}
 	t.onePeak = g.Levels == 1 && !slices.ContainsFunc(g.LogWidths, func(log float64) bool { return log != 0 })
 	var severalPeaks [lots]bool
@@ -94,9 +91,6 @@ func (t *Tables) inLots(count int, work func(lot, from, to int)) {
 // repeatOverLevels spreads the first values of row, each so many times, over all of it.
 func repeatOverLevels(row []float64, levels int) {
 	for k := len(row)/levels - 1; k >= 0 && levels > 1; k-- {
-		value := row[k]
-		for n := k * levels; n < (k+1)*levels; n++ {
-			row[n] = value
-		}
+		fill(row[k*levels:][:levels], row[k])
 	}
 }
