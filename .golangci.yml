@@ -74,7 +74,7 @@ linters:
             - {pkg: github.com/spf13, desc: settings and flags belong to the programs}
         mathematics:
           files:
-            - "**/pkg/{adaptive,answer,calibrate,covariance,diagnose,estep,fixed,grid,item,link,mstep,problem,score}/**"
+            - "**/pkg/{adaptive,answer,calibrate,covariance,diagnose,estep,fixed,grid,item,knots,link,mstep,problem,score}/**"
             - "**/internal/simd/**"
             - "!$test"
           deny:

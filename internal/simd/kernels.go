@@ -16,6 +16,8 @@ type kernels interface {
 	convolve(table, weights Table, from, to int)
 	mulAdd(sum, left, right Table, rows, columns Span)
 	dots(products []float64, perRow int, table Table, rows []uint32, weights Table, runs Runs)
+	combine(out Table, column int, weights Table, first int, in Table)
+	transpose(out, in Table)
 }
 
 var chosen = available()[0]
@@ -50,7 +52,7 @@ func Peaks(block Table, tops, envelope []float64, span Span) {
 }
 
 // Exponentiate replaces each value by exp(value − its row's top), which must not
-// exceed 1, and sets sums to the rows' totals. Nothing comes out below exp(−300),
+// overflow, and sets sums to the rows' totals. Nothing comes out below exp(−300),
 // so that later products are never subnormal, and slow.
 func Exponentiate(block Table, tops, sums []float64, span Span) {
 	if block.holds(span) {
@@ -123,6 +125,22 @@ func Dots(products []float64, table Table, rows []uint32, weights Table, columns
 		}
 	}
 }
+
+// Wide is the length of the rows that [Combine] takes.
+const Wide = 64
+
+// Combine sets row r of out, from a column on, to a weighted sum of the rows of in. The
+// weights are those of row r, from the column first on.
+func Combine(out Table, column int, weights Table, first int, in Table) {
+	fits := in.Stride == Wide && out.holds(Span{column, column + Wide}) && len(out.Values) >= weights.Len()*out.Stride
+	if depth := len(in.Values) / Wide; !fits || depth == 0 || len(weights.Values) == 0 || first < weights.First || first+depth > weights.Whole().High {
+		panic("simd: the weights do not fit the tables")
+	}
+	chosen.combine(out, column, weights, first, in)
+}
+
+// Transpose sets the columns of out to the rows of in, as far as both tables reach.
+func Transpose(out, in Table) { chosen.transpose(out, in) }
 
 // fit makes the checks that assembly does not, and reports whether there is any work.
 func fit(block, table *Table, lists *Lists, span Span) bool {

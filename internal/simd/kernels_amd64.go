@@ -38,6 +38,9 @@ func mulAddAVX2(sum *float64, left *float64, right *float64, depth int, units in
 func dotsAVX2(products *float64, table *float64, weights *float64, rows *uint32, pairs int, productStride int, stride int, spans *int, runs int)
 
 //go:noescape
+func combineAVX2(out *float64, weights *float64, in *float64, rows int, depth int, outStride int, weightStride int)
+
+//go:noescape
 func gatherAVX512(table *float64, block *float64, rows *uint16, starts *uint32, lists int, stride int, blockStride int, units int, add bool)
 
 //go:noescape
@@ -69,3 +72,9 @@ func mulAddAVX512(sum *float64, left *float64, right *float64, depth int, units 
 
 //go:noescape
 func dotsAVX512(products *float64, table *float64, weights *float64, rows *uint32, pairs int, productStride int, stride int, spans *int, runs int)
+
+//go:noescape
+func combineAVX512(out *float64, weights *float64, in *float64, rows int, depth int, outStride int, weightStride int)
+
+//go:noescape
+func transposeAVX2(out *float64, in *float64, blocks int, outStride int, inStride int)

@@ -1453,6 +1453,93 @@ vector:
 	VZEROUPPER
 	RET
 
+// func combineAVX2(out *float64, weights *float64, in *float64, rows int, depth int, outStride int, weightStride int)
+// Requires: AVX, FMA3
+TEXT ·combineAVX2(SB), NOSPLIT, $0-56
+	MOVQ out+0(FP), AX
+	MOVQ weights+8(FP), CX
+	MOVQ in+16(FP), DX
+	MOVQ rows+24(FP), BX
+	MOVQ depth+32(FP), SI
+	MOVQ outStride+40(FP), DI
+	MOVQ weightStride+48(FP), R8
+
+row:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ   CX, R9
+	MOVQ   DX, R10
+	MOVQ   SI, R11
+
+term:
+	VBROADCASTSD (R9), Y8
+	VFMADD231PD  (R10), Y8, Y0
+	VFMADD231PD  32(R10), Y8, Y1
+	VFMADD231PD  64(R10), Y8, Y2
+	VFMADD231PD  96(R10), Y8, Y3
+	VFMADD231PD  128(R10), Y8, Y4
+	VFMADD231PD  160(R10), Y8, Y5
+	VFMADD231PD  192(R10), Y8, Y6
+	VFMADD231PD  224(R10), Y8, Y7
+	ADDQ         $0x08, R9
+	ADDQ         $0x00000200, R10
+	DECQ         R11
+	JNZ          term
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
+	VMOVUPD      Y2, 64(AX)
+	VMOVUPD      Y3, 96(AX)
+	VMOVUPD      Y4, 128(AX)
+	VMOVUPD      Y5, 160(AX)
+	VMOVUPD      Y6, 192(AX)
+	VMOVUPD      Y7, 224(AX)
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	MOVQ         CX, R9
+	MOVQ         DX, R10
+	MOVQ         SI, R11
+
+laterTerm:
+	VBROADCASTSD (R9), Y8
+	VFMADD231PD  256(R10), Y8, Y0
+	VFMADD231PD  288(R10), Y8, Y1
+	VFMADD231PD  320(R10), Y8, Y2
+	VFMADD231PD  352(R10), Y8, Y3
+	VFMADD231PD  384(R10), Y8, Y4
+	VFMADD231PD  416(R10), Y8, Y5
+	VFMADD231PD  448(R10), Y8, Y6
+	VFMADD231PD  480(R10), Y8, Y7
+	ADDQ         $0x08, R9
+	ADDQ         $0x00000200, R10
+	DECQ         R11
+	JNZ          laterTerm
+	VMOVUPD      Y0, 256(AX)
+	VMOVUPD      Y1, 288(AX)
+	VMOVUPD      Y2, 320(AX)
+	VMOVUPD      Y3, 352(AX)
+	VMOVUPD      Y4, 384(AX)
+	VMOVUPD      Y5, 416(AX)
+	VMOVUPD      Y6, 448(AX)
+	VMOVUPD      Y7, 480(AX)
+	ADDQ         DI, AX
+	ADDQ         R8, CX
+	DECQ         BX
+	JNZ          row
+	VZEROUPPER
+	RET
+
 // func gatherAVX512(table *float64, block *float64, rows *uint16, starts *uint32, lists int, stride int, blockStride int, units int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·gatherAVX512(SB), NOSPLIT, $0-65
@@ -3208,5 +3295,95 @@ vector:
 	ADDQ          $0x08, CX
 	DECQ          DX
 	JNZ           pair
+	VZEROUPPER
+	RET
+
+// func combineAVX512(out *float64, weights *float64, in *float64, rows int, depth int, outStride int, weightStride int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·combineAVX512(SB), NOSPLIT, $0-56
+	MOVQ out+0(FP), AX
+	MOVQ weights+8(FP), CX
+	MOVQ in+16(FP), DX
+	MOVQ rows+24(FP), BX
+	MOVQ depth+32(FP), SI
+	MOVQ outStride+40(FP), DI
+	MOVQ weightStride+48(FP), R8
+
+row:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	MOVQ   CX, R9
+	MOVQ   DX, R10
+	MOVQ   SI, R11
+
+term:
+	VBROADCASTSD (R9), Z8
+	VFMADD231PD  (R10), Z8, Z0
+	VFMADD231PD  64(R10), Z8, Z1
+	VFMADD231PD  128(R10), Z8, Z2
+	VFMADD231PD  192(R10), Z8, Z3
+	VFMADD231PD  256(R10), Z8, Z4
+	VFMADD231PD  320(R10), Z8, Z5
+	VFMADD231PD  384(R10), Z8, Z6
+	VFMADD231PD  448(R10), Z8, Z7
+	ADDQ         $0x08, R9
+	ADDQ         $0x00000200, R10
+	DECQ         R11
+	JNZ          term
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      Z1, 64(AX)
+	VMOVUPD      Z2, 128(AX)
+	VMOVUPD      Z3, 192(AX)
+	VMOVUPD      Z4, 256(AX)
+	VMOVUPD      Z5, 320(AX)
+	VMOVUPD      Z6, 384(AX)
+	VMOVUPD      Z7, 448(AX)
+	ADDQ         DI, AX
+	ADDQ         R8, CX
+	DECQ         BX
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func transposeAVX2(out *float64, in *float64, blocks int, outStride int, inStride int)
+// Requires: AVX
+TEXT ·transposeAVX2(SB), NOSPLIT, $0-40
+	MOVQ out+0(FP), AX
+	MOVQ in+8(FP), CX
+	MOVQ outStride+24(FP), DX
+	MOVQ inStride+32(FP), BX
+	MOVQ blocks+16(FP), SI
+
+block:
+	LEAQ        (CX)(BX*2), DI
+	VMOVUPD     (CX), X0
+	VINSERTF128 $0x01, (DI), Y0, Y0
+	VMOVUPD     (CX)(BX*1), X1
+	VINSERTF128 $0x01, (DI)(BX*1), Y1, Y1
+	VUNPCKLPD   Y1, Y0, Y2
+	VMOVUPD     Y2, (AX)
+	ADDQ        DX, AX
+	VUNPCKHPD   Y1, Y0, Y2
+	VMOVUPD     Y2, (AX)
+	ADDQ        DX, AX
+	VMOVUPD     16(CX), X3
+	VINSERTF128 $0x01, 16(DI), Y3, Y3
+	VMOVUPD     16(CX)(BX*1), X4
+	VINSERTF128 $0x01, 16(DI)(BX*1), Y4, Y4
+	VUNPCKLPD   Y4, Y3, Y2
+	VMOVUPD     Y2, (AX)
+	ADDQ        DX, AX
+	VUNPCKHPD   Y4, Y3, Y2
+	VMOVUPD     Y2, (AX)
+	ADDQ        DX, AX
+	ADDQ        $0x20, CX
+	DECQ        SI
+	JNZ         block
 	VZEROUPPER
 	RET

@@ -142,6 +142,24 @@ func TestDotsMatchesPlain(t *testing.T) {
 	})
 }
 
+func TestCombineMatchesPlain(t *testing.T) {
+	matchesPlain(t, 1e-14, func(k kernels, random *rand.Rand, width int, span Span) []float64 {
+		out, first := randomTable(random, 5, width+Wide), span.Low+random.IntN(3)
+		k.combine(out, span.Low, randomStrip(random, 1+random.IntN(4), span), first, randomTable(random, 1+random.IntN(span.High-first), Wide))
+		return out.Values
+	})
+}
+
+func TestTransposeMatchesPlain(t *testing.T) {
+	matchesPlain(t, 0, func(k kernels, random *rand.Rand, width int, _ Span) []float64 {
+		out, in := randomTable(random, 1+random.IntN(width+9), 16), randomTable(random, 1+random.IntN(20), width)
+		if k.transpose(out, in); out.Row(min(out.Len(), width) - 1)[min(in.Len(), 16)-1] != in.Row(min(in.Len(), 16) - 1)[min(out.Len(), width)-1] {
+			t.Error("the last value is not in its place")
+		}
+		return out.Values
+	})
+}
+
 func TestRunsAreTheUnitsAboveTheFloor(t *testing.T) {
 	values := make([]float64, 43)
 	if got, want := AppendRuns(nil, values, 16, 0), (Runs{{16, 64}}); !slices.Equal(got, want) {

@@ -158,3 +158,37 @@ func (plain) dots(products []float64, perRow int, table Table, rows []uint32, we
 		*(*[4]float64)(products[n*perRow:]) = [4]float64{a, b, c, d}
 	}
 }
+
+func (plain) combine(out Table, column int, weights Table, first int, in Table) {
+	for r := range weights.Len() {
+		factors := weights.Part(r, Span{first, first + in.Len()})
+		for k := 0; k < Wide; k += Unit {
+			weighRows(unitAt(out.Values, out.at(r, column+k)), in.Values[k:], factors)
+		}
+	}
+}
+
+//go:noinline
+func weighRows(sum *[Unit]float64, values, factors []float64) {
+	var a, b, c, d, e, f, g, h float64
+	for n, s := range factors {
+		u := unitAt(values, n*Wide)
+		a, b, c, d, e, f, g, h = a+s*u[0], b+s*u[1], c+s*u[2], d+s*u[3], e+s*u[4], f+s*u[5], g+s*u[6], h+s*u[7]
+	}
+	sum[0], sum[1], sum[2], sum[3], sum[4], sum[5], sum[6], sum[7] = a, b, c, d, e, f, g, h
+}
+
+func (plain) transpose(out, in Table) { transposeRest(out, in, 0, 0) }
+
+// transposeRest leaves out the first rows' first columns.
+func transposeRest(out, in Table, rows, columns int) {
+	width := min(in.Stride, out.Len())
+	for r := range min(in.Len(), out.Stride) {
+		if r == rows {
+			columns = 0
+		}
+		for c, value := range in.Row(r)[columns:width] {
+			out.Values[(columns+c)*out.Stride+r] = value
+		}
+	}
+}

@@ -15,12 +15,12 @@ func available() []kernels {
 		if cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL {
 			sets = append(sets, &vector{
 				"avx512", 8, 12, gatherAVX512, scatterAVX512, peaksAVX512, exponentiateAVX512, logAVX512,
-				logisticAVX512, quotientAVX512, productAVX512, convolveAVX512, mulAddAVX512, dotsAVX512,
+				logisticAVX512, quotientAVX512, productAVX512, convolveAVX512, mulAddAVX512, dotsAVX512, combineAVX512,
 			})
 		}
 		sets = append(sets, &vector{
 			"avx2", 4, 6, gatherAVX2, scatterAVX2, peaksAVX2, exponentiateAVX2, logAVX2,
-			logisticAVX2, quotientAVX2, productAVX2, convolveAVX2, mulAddAVX2, dotsAVX2,
+			logisticAVX2, quotientAVX2, productAVX2, convolveAVX2, mulAddAVX2, dotsAVX2, combineAVX2,
 		})
 	}
 	return append(sets, plain{})
@@ -43,6 +43,7 @@ type vector struct {
 	convolveRows     func(last, weights *float64, rows, terms, stride int)
 	mulAddTiles      func(sum, left, right *float64, depth, units, sumStride, leftStride, rightStride int)
 	dotRows          func(products, table, weights *float64, rows *uint32, pairs, productStride, stride int, spans *int, runs int)
+	combineRows      func(out, weights, in *float64, rows, depth, outStride, weightStride int)
 }
 
 func (t *Table) address(column int) *float64 { return &t.Values[t.at(0, column)] }
@@ -124,4 +125,16 @@ func (v *vector) dots(products []float64, perRow int, table Table, rows []uint32
 		v.dots(products[last*perRow:], perRow, table, rows[last:], weights, runs)
 	}
 	v.dotRows(&products[0], &table.Values[0], &weights.Values[0], &rows[0], len(rows)/2, 8*perRow, 8*table.Stride, &runs[0].Low, len(runs))
+}
+
+func (v *vector) combine(out Table, column int, weights Table, first int, in Table) {
+	v.combineRows(out.address(column), weights.address(first), &in.Values[0], weights.Len(), len(in.Values)/Wide, 8*out.Stride, 8*weights.Stride)
+}
+
+func (*vector) transpose(out, in Table) {
+	rows, columns := min(in.Len(), out.Stride)/4*4, min(in.Stride, out.Len())/4*4
+	for r := 0; r < rows && columns > 0; r += 4 {
+		transposeAVX2(&out.Values[r], &in.Values[r*in.Stride], columns/4, 8*out.Stride, 8*in.Stride)
+	}
+	transposeRest(out, in, rows, columns)
 }

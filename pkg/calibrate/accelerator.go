@@ -25,8 +25,7 @@ type accelerator struct {
 	Seen    int // secants, the forgotten ones too
 	Started bool
 	Misled  bool
-	// Trusted says that the next trial is a plain EM step, or on another grid, and
-	// so is not compared with Best.
+	// Trusted says that the next trial is a plain EM step, and so is not compared with Best.
 	Trusted  bool
 	Failures int     // trials rejected since Best
 	Radius   float64 // the longest move to try

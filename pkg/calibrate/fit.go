@@ -7,6 +7,7 @@ import (
 
 	"github.com/thetagrid/thetagrid/pkg/estep"
 	"github.com/thetagrid/thetagrid/pkg/grid"
+	"github.com/thetagrid/thetagrid/pkg/knots"
 	"github.com/thetagrid/thetagrid/pkg/mstep"
 )
 
@@ -26,7 +27,8 @@ type State struct {
 	Stride      float64 // the most by which the linkage has lengthened a step
 
 	Plan    grid.Plan
-	Planned []float64 // the vector when the plan was last confirmed
+	Basis   *knots.Basis // nil where every node is counted
+	Planned []float64    // the vector when the plan was last confirmed
 
 	Suspects     []int // the items, and after them the groups, that seemed to run off at the last pass
 	Undetermined []int // guessing parameters that were given up
@@ -97,10 +99,9 @@ const nearEnd = 0.5
 // iterate makes one E-step and one M-step, and chooses the next trial.
 func (f *fit) iterate(ctx context.Context) (Iteration, error) {
 	at := f.Trial
-	if f.replan(at, false) {
-		f.Accelerator.Trusted = true
-	}
+	change := f.replan(at)
 	request := f.request(at, f.grid(at))
+	request.Basis = f.Basis
 	if f.linkage == nil {
 		request.Sampling = f.samplingRates()
 	}
@@ -114,7 +115,7 @@ func (f *fit) iterate(ctx context.Context) (Iteration, error) {
 	}
 	step := objective.Maximise(at)
 	// Skipped nodes and rounding blur the objective by about this much.
-	blur := 2e-10*f.mass + 1e-14*math.Abs(logLikelihood)
+	blur := max(2e-10, change)*f.mass + 1e-14*math.Abs(logLikelihood)
 	accepted := f.Accelerator.accepts(logLikelihood+step.LogPrior, blur)
 	iteration := Iteration{Number: len(f.Iterations) + 1, LogLikelihood: logLikelihood, Distance: widestMove, Rejected: !accepted}
 	if accepted {
@@ -145,7 +146,7 @@ func (f *fit) iterate(ctx context.Context) (Iteration, error) {
 
 // settle ends the fit, unless the solution wants a better grid or points the wrong way.
 func (f *fit) settle() {
-	if f.replan(f.Best, true) {
+	if !f.confirmPlan(f.Best) {
 		f.Trial, f.Accelerator = f.Best, f.Accelerator.restarted()
 	} else if turned, wrongWay := f.oriented(f.Best); wrongWay && !f.Turned {
 		f.Trial, f.Accelerator, f.Turned = turned, f.Accelerator.restarted(), true
@@ -165,7 +166,7 @@ func (f *fit) request(e mstep.Estimates, g grid.Grid) estep.Request {
 }
 
 func (f *fit) objective(request estep.Request, counts estep.Counts) *mstep.Objective {
-	objective := &mstep.Objective{Rules: f.Rules, Grid: request.Grid}
+	objective := &mstep.Objective{Rules: f.Rules, Grid: request.Grid, Counted: request.Basis.Counted()}
 	objective.Groups, objective.Items = counts.Split(request)
 	return objective
 }

@@ -136,6 +136,13 @@ func TestResumingAnywhereGivesTheSameBits(t *testing.T) {
 	shard := draw(randomItems(2, 9, models...), 600, grid.Standard, grid.Normal{Mean: 1, SD: 1})
 	shard.Columns[3].Categories = shard.Columns[0].Categories // so that the guard acts too
 	data, design := prepare(shard, models...)
+	resumeEverywhere(t, data, design)
+	data, design = prepare(draw(randomItems(2, 130, item.PersonalGuessing), 300), item.PersonalGuessing) // counted at knots
+	resumeEverywhere(t, data, design)
+}
+
+func resumeEverywhere(t *testing.T, data calibrate.Data, design calibrate.Design) {
+	t.Helper()
 	want, interrupted := fit(t, data, design, calibrate.Options{StandardErrors: true}), errors.New("interrupted")
 	var saved bytes.Buffer
 	options := calibrate.Options{StandardErrors: true, AfterIteration: func(_ calibrate.Iteration, state *calibrate.State) error {

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/thetagrid/thetagrid/pkg/grid"
+	"github.com/thetagrid/thetagrid/pkg/knots"
 	"github.com/thetagrid/thetagrid/pkg/mstep"
 )
 
@@ -22,14 +23,65 @@ func (f *fit) test(e mstep.Estimates) grid.Test {
 
 func (f *fit) grid(e mstep.Estimates) grid.Grid { return f.Plan.Grid(f.design.Grid, e.Guessing) }
 
-// replan makes sure that the grid suits the estimates, and reports whether it had
-// to change. Unless they are final, it looks only once they have moved a fair way.
-func (f *fit) replan(e mstep.Estimates, final bool) bool {
-	vector := f.Rules.Vector(e)
-	if f.Plan.Spacing > 0 && !final && len(vector) == len(f.Planned) && floats.Distance(vector, f.Planned, math.Inf(1)) < 0.05 {
-		return false
+// basisAccuracy returns the error that a basis may leave in an examinee's log-likelihood. The
+// final one moves estimates by a few millionths. On θ alone a further digit costs few terms. On
+// θ × ϑ it costs many, so the basis is rough while each pass gains more than its error.
+func (f *fit) basisAccuracy(final bool) float64 {
+	const rough = 1e-3
+	switch last := len(f.Iterations) - 1; {
+	case !f.design.hasPersonalGuessing():
+		return 1e-6
+	case !final && (last < 1 || f.Iterations[last].LogLikelihood-f.Iterations[last-1].LogLikelihood > rough*f.mass):
+		return rough
 	}
-	f.Planned = vector
+	return 1e-5
+}
+
+// replan makes sure that the grid and its basis suit the estimates, once those have moved a fair
+// way. It returns by about how much that changes an average examinee's log-likelihood.
+func (f *fit) replan(e mstep.Estimates) (change float64) {
+	vector, accuracy, before := f.Rules.Vector(e), f.basisAccuracy(false), f.Basis
+	near := f.Plan.Spacing > 0 && len(vector) == len(f.Planned) && floats.Distance(vector, f.Planned, math.Inf(1)) < 0.05
+	if near && (before == nil || before.Accuracy <= accuracy) {
+		return 0
+	}
+	if f.regrid(e, false) {
+		change = 1e-6
+	}
+	f.chooseBasis(e, accuracy)
+	for _, basis := range [...]*knots.Basis{before, f.Basis} {
+		if basis != nil {
+			change = max(change, basis.Accuracy/10)
+		}
+	}
+	return change
+}
+
+// confirmPlan reports whether the grid and its basis suit the final estimates, and changes them if not.
+func (f *fit) confirmPlan(e mstep.Estimates) bool {
+	const leniency = 3
+	switch regridded := f.regrid(e, true); {
+	case !regridded && f.Basis == nil:
+		return true
+	case len(f.Rules.Guessing.Free) > 0:
+		f.Basis = nil // it does not span the scores of the guessing distribution, so the last passes do without
+	case !regridded && f.Basis.Serves(f.test(e), f.grid(e), leniency*f.basisAccuracy(true)):
+		return true
+	default:
+		f.chooseBasis(e, f.basisAccuracy(true))
+	}
+	return false
+}
+
+func (f *fit) chooseBasis(e mstep.Estimates, accuracy float64) {
+	if f.design.Grid.Planned() {
+		f.Basis = knots.Choose(f.test(e), f.grid(e), accuracy)
+	}
+}
+
+// regrid reports whether the grid had to change.
+func (f *fit) regrid(e mstep.Estimates, final bool) bool {
+	f.Planned = f.Rules.Vector(e)
 	needed := grid.Calibration.Plan(f.test(e))
 	// A change at the end costs two more passes, so earlier looks are stricter.
 	if final && f.Plan.Covers(needed, 1) || f.Plan.Covers(needed, 0.4) && f.Plan.Nodes() < 1.5*needed.Nodes() {

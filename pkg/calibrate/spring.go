@@ -66,7 +66,7 @@ const usualPrior = 20
 
 // springs returns those of the items, and then of the groups.
 func (f *fit) springs(e mstep.Estimates, counts *mstep.Objective) []spring {
-	springs, g := make([]spring, len(e.Items)), counts.Grid
+	springs, g := make([]spring, len(e.Items)), counts.ItemGrid()
 	var room item.Room
 	var basic []float64
 	for i, it := range e.Items {

@@ -19,7 +19,7 @@ type Batch struct {
 }
 
 // batchSize keeps a batch in the first-level cache on usual grids.
-const batchSize = 64
+const batchSize = simd.Wide
 
 // Posterior returns the n-th pattern's posterior at the nodes from Low up to High,
 // and the total by which to divide it.

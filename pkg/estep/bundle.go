@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/thetagrid/thetagrid/pkg/answer"
+	"github.com/thetagrid/thetagrid/pkg/knots"
 )
 
 const (
@@ -12,10 +13,17 @@ const (
 	maxBundleBits = 8
 	// mostDirectKeys is the size from which a bundle's table is quicker to make from those of its halves.
 	mostDirectKeys = 16
-	// keyCost is how many examinees a row of the table costs as much as. It is made,
-	// cleared and unfolded at every node, and takes room in the cache.
-	keyCost = 24
 )
+
+// keyCost returns how many examinees a row of the table costs as much as. It is made, cleared
+// and unfolded at every node, and takes room in the cache. In a long test it is no wider than
+// the part that an examinee uses.
+func (b *block) keyCost() float64 {
+	if len(b.columns) >= knots.LeastAnswers {
+		return 8
+	}
+	return 24
+}
 
 // A bundle is a few items of one block. Their answers are the digits of one key,
 // and a pass tabulates each key's log-likelihood once for the whole shard.
@@ -31,7 +39,7 @@ func (b *block) cut(layout Layout) (best []bundle) {
 	for bits := min(maxBundleBits, int(b.ownBits)+1); bits > 0; bits-- {
 		bundles, work := b.bundles(1<<bits, layout), 0.0
 		for _, one := range bundles {
-			work += float64(b.size) + keyCost*float64(one.span)
+			work += float64(b.size) + b.keyCost()*float64(one.span)
 		}
 		if work < least {
 			best, least = bundles, work

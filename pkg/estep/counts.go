@@ -2,7 +2,6 @@ package estep
 
 import (
 	"math"
-	"slices"
 
 	"github.com/thetagrid/thetagrid/internal/simd"
 	"github.com/thetagrid/thetagrid/pkg/fixed"
@@ -28,8 +27,18 @@ func (c Counts) LogLikelihood() float64 { return c.Fit.At(0) }
 // Split returns the counts by node: for each group, and for each category of each
 // item. For a binary item, r_ikl is items[i][1] and f_ikl is that plus items[i][0].
 func (c Counts) Split(request Request) (groups [][]float64, items [][][]float64) {
-	layout := request.Layout()
-	cells := slices.Collect(slices.Chunk(c.Cells.Floats(), request.Grid.Size()))
+	layout, values, counted := request.Layout(), c.Cells.Floats(), request.Basis.Counted()
+	table := simd.Table{Values: values, Stride: len(values) / layout.Cells()}
+	if request.Basis != nil {
+		table = request.Basis.ToKnots(table)
+	}
+	cells, nodes := make([][]float64, layout.Cells()), counted.Of(request.Grid).Size()
+	for cell := range cells {
+		cells[cell] = table.Row(cell)[:nodes]
+	}
+	for g := range layout.Groups() {
+		cells[g] = counted.Place(request.Grid, cells[g])
+	}
 	items = make([][][]float64, len(request.Items))
 	for i, it := range request.Items {
 		items[i] = cells[layout.Cell(i, 0):][:it.Categories]
@@ -53,7 +62,7 @@ func (t *Tables) AddAndWalk(total *Counts, patterns *Patterns, visit func(*Batch
 	if total.Fit.Len() == 0 {
 		// No answer's log-probability is below that of 1e-300.
 		worstFit := t.request.Mass * float64(len(t.request.Items)+1) * -math.Log(1e-300)
-		*total = Counts{Cells: fixed.New(t.layout.Cells()*t.request.Grid.Size(), t.request.Mass), Fit: fixed.New(1, worstFit)}
+		*total = Counts{Cells: fixed.New(t.layout.Cells()*t.width, t.request.Mass), Fit: fixed.New(1, worstFit)}
 	}
 	logs, logLikelihood := make([]float64, batchSize), 0.0
 	t.walk(patterns, &total.Cells, func(b *Batch) {

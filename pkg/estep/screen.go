@@ -12,9 +12,9 @@ import (
 // many peaks it has. Between two of them a cell's log is its chord plus a bulge, so a
 // log posterior is at most its own chord plus the highest bulges that answers could add.
 type screen struct {
-	logs   simd.Table // the sampled nodes of [Tables].logs
-	chords []chord    // by node
-	bulges []bulge    // likewise
+	logs   simd.Table   // the sampled nodes of [Tables].logs
+	chords []simd.Chord // by node
+	bulges []bulge      // likewise
 }
 
 // A bulge is how far logs lie above their chords: those of all items together, and of the strongest.
@@ -22,16 +22,6 @@ type bulge struct{ all, strongest float64 }
 
 func (b *bulge) add(other bulge) {
 	b.all, b.strongest = b.all+other.all, max(b.strongest, other.strongest)
-}
-
-// A chord places a node between two of a screen's.
-type chord struct {
-	left, right int32
-	share       float64 // of the way to the right
-}
-
-func (c chord) at(logs []float64) float64 {
-	return logs[c.left] + c.share*(logs[c.right]-logs[c.left])
 }
 
 // sampleAbilities balances the cost of the sample against that of the wider spans
@@ -47,16 +37,11 @@ func sampleAbilities(abilities, levels int) []int {
 	return slices.Compact(sample)
 }
 
-func chordsOf(g grid.Grid, sample []int) (chords []chord) {
-	for k, theta := range g.Abilities {
-		right, sampled := slices.BinarySearch(sample, k)
-		left, share := right, 0.0
-		if !sampled {
-			left--
-			share = (theta - g.Abilities[sample[left]]) / (g.Abilities[sample[right]] - g.Abilities[sample[left]])
-		}
-		for l := range g.Levels {
-			chords = append(chords, chord{int32(left*g.Levels + l), int32(right*g.Levels + l), share})
+func chordsOf(g grid.Grid, sample []int) (chords []simd.Chord) {
+	for k := range g.Abilities {
+		c, levels := simd.ChordAt(sample, k, func(k int) float64 { return g.Abilities[k] }), int32(g.Levels)
+		for l := range levels {
+			chords = append(chords, simd.Chord{Left: c.Left*levels + l, Right: c.Right*levels + l, Share: c.Share})
 		}
 	}
 	return chords
@@ -94,7 +79,7 @@ func (s *screen) sample(logs simd.Table, firstCells, abilities []int, levels int
 				copy(sampled[n*levels:], row[k*levels:][:levels])
 			}
 			for node, c := range s.chords {
-				highest[node] = max(highest[node], row[node]-c.at(sampled))
+				highest[node] = max(highest[node], row[node]-c.At(sampled))
 			}
 		}
 		for node, height := range highest {
@@ -108,7 +93,7 @@ func (s *screen) sample(logs simd.Table, firstCells, abilities []int, levels int
 // envelope on the sample and the most answers in any of them. It works in bounds.
 func (s *screen) possible(envelope []float64, answers int, bounds []float64) simd.Runs {
 	for node, c := range s.chords {
-		bounds[node] = c.at(envelope) + min(s.bulges[node].all, float64(answers+1)*s.bulges[node].strongest)
+		bounds[node] = c.At(envelope) + min(s.bulges[node].all, float64(answers+1)*s.bulges[node].strongest)
 	}
 	return simd.AppendRuns(nil, bounds, 0, negligible)
 }

@@ -4,11 +4,10 @@ import (
 	"slices"
 	"sync"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/thetagrid/thetagrid/internal/simd"
 	"github.com/thetagrid/thetagrid/pkg/grid"
 	"github.com/thetagrid/thetagrid/pkg/item"
+	"github.com/thetagrid/thetagrid/pkg/knots"
 )
 
 // A Request is all that a pass needs besides the answers.
@@ -18,6 +17,9 @@ type Request struct {
 	Grid        grid.Grid
 	Mass        float64   // the mass of all shards together, which bounds the sums
 	Sampling    []float64 // for [Forms]: the draws per unit of mass, by group; nil for none
+	// Basis, if there is one, has the items counted at its knots alone. A [Batch] then
+	// holds the posterior means of its terms, in place of posteriors.
+	Basis *knots.Basis
 }
 
 // Layout returns the layout with which shards must be packed for this request.
@@ -26,11 +28,13 @@ func (r Request) Layout() Layout { return LayoutOf(len(r.Populations), r.Items) 
 // Tables hold, for each cell and node, the log of a group's prior or of a
 // category's probability. They serve many goroutines.
 type Tables struct {
-	request Request
-	layout  Layout
-	logs    simd.Table
-	onePeak bool // every log is concave in θ, and so is every log posterior
-	screen  func() *screen
+	request    Request
+	layout     Layout
+	logs       simd.Table
+	width      int // of the counts: the nodes, or the terms of a basis
+	integrator *knots.Integrator
+	onePeak    bool // every log is concave in θ, and so is every log posterior
+	screen     func() *screen
 }
 
 // never is the log-prior of the padding after the last node.
@@ -38,16 +42,13 @@ const never = -1e300
 
 // NewTables works out the tables of a pass.
 func NewTables(request Request) *Tables {
-	g, layout := request.Grid, request.Layout()
-	t := &Tables{request: request, layout: layout, logs: simd.NewTable(layout.Cells(), g.Size())}
+	counted := request.Basis.Counted()
+	g, layout := counted.Of(request.Grid), request.Layout()
+	t := &Tables{request: request, layout: layout, width: g.Size(), logs: simd.NewTable(layout.Cells(), g.Size())}
 	t.screen = sync.OnceValue(t.newScreen)
-	levels := make([]float64, g.Size())
-	simd.Log(levels, g.GuessingWeights)
 	for group, population := range request.Populations {
 		row := t.logs.Row(group)
-		copy(row, g.LogWeights(population))
-		repeatOverLevels(row[:g.Size()], g.Levels)
-		floats.Add(row[:g.Size()], levels)
+		copy(row, counted.Pick(request.Grid, request.Grid.LogPrior(population)))
 		fill(row[g.Size():], never)
 	}
 	t.onePeak = g.Levels == 1 && !slices.ContainsFunc(g.LogWidths, func(log float64) bool { return log != 0 })
@@ -68,6 +69,10 @@ func NewTables(request Request) *Tables {
 		}
 	})
 	t.onePeak = t.onePeak && !slices.Contains(severalPeaks[:], true)
+	if b := request.Basis; b != nil {
+		t.logs, t.integrator = b.ToTerms(t.logs), b.Integrator()
+		t.width = t.logs.Stride
+	}
 	return t
 }
 

@@ -12,7 +12,7 @@ const (
 	tileValues = 128 << 10
 	// roundValues bounds the values of the batches that share the making of the tiles,
 	// unless the cells' logs take more.
-	roundValues = 640 << 10
+	roundValues = 1536 << 10
 )
 
 // A seat is a batch in a round, with the nodes to be worked on. On θ × ϑ a posterior is a
@@ -25,9 +25,9 @@ type seat struct {
 // inTiles walks a shard whose table would not fit the cache. It makes one tile of it at a
 // time, a section over a strip of nodes, and takes a round of batches through each.
 func (w *walker) inTiles(visit func(*Batch)) {
-	screen, batches := w.screen(), (w.patterns.Len()+batchSize-1)/batchSize
-	possible, bounds := make([]simd.Runs, 0, batches), make([]float64, w.request.Grid.Size())
-	for round := range w.rounds(screen.logs, slices.Repeat([]simd.Runs{{screen.logs.Whole()}}, batches)) {
+	var possible []simd.Runs
+	screen, bounds := w.screen(), make([]float64, w.request.Grid.Size())
+	for round := range w.rounds(screen.logs, w.everywhere(screen.logs)) {
 		for n := range round {
 			round[n].peaks(w.envelope)
 			possible = append(possible, screen.possible(w.envelope, w.patterns.mostAnswers, bounds))
@@ -44,6 +44,29 @@ func (w *walker) inTiles(visit func(*Batch)) {
 			w.scatter(round)
 		}
 	}
+}
+
+// inTerms walks a shard whose logs are the coefficients of a basis. All of those matter.
+func (w *walker) inTerms(visit func(*Batch)) {
+	for round := range w.rounds(w.logs, w.everywhere(w.logs)) {
+		for n := range round {
+			b := &round[n].Batch
+			w.integrator.Integrate(&w.room, b.values, b.tops[:], negligible)
+			b.Low, b.High = 0, w.width
+			for n := range b.Count {
+				b.sums[n] = b.values.Row(n)[0]
+			}
+			visit(b)
+		}
+		if w.total != nil {
+			w.scatter(round)
+		}
+	}
+}
+
+// everywhere gives every batch all of a table's columns.
+func (w *walker) everywhere(logs simd.Table) []simd.Runs {
+	return slices.Repeat([]simd.Runs{{logs.Whole()}}, (w.patterns.Len()+batchSize-1)/batchSize)
 }
 
 // rounds yields the batches, many at a time, each with its logs summed over its nodes.

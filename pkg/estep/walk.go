@@ -6,6 +6,7 @@ import (
 
 	"github.com/thetagrid/thetagrid/internal/simd"
 	"github.com/thetagrid/thetagrid/pkg/fixed"
+	"github.com/thetagrid/thetagrid/pkg/knots"
 )
 
 // wholeTable is the number of values up to which a shard's table is made whole.
@@ -19,6 +20,7 @@ type walker struct {
 	total    *fixed.Sums // by cell and node; nil where nothing is counted
 
 	keys, keyCounts, cellCounts simd.Table
+	room                        knots.Room
 	batch                       Batch
 	round                       []seat
 	values, envelope, ones      []float64
@@ -57,7 +59,9 @@ func (t *Tables) walk(patterns *Patterns, total *fixed.Sums, visit func(*Batch))
 	w := t.borrowWalker()
 	defer w.release()
 	w.patterns, w.total = patterns, total
-	if sections := patterns.sections; len(sections) == 1 && sections[0].size()*t.logs.Stride <= wholeTable {
+	if t.integrator != nil {
+		w.inTerms(visit)
+	} else if sections := patterns.sections; len(sections) == 1 && sections[0].size()*t.logs.Stride <= wholeTable {
 		w.inTurn(&sections[0], visit)
 	} else {
 		w.inTiles(visit)
@@ -118,9 +122,8 @@ func (w *walker) unfold(s *section, keyCounts simd.Table) {
 }
 
 func (w *walker) addCellCounts() {
-	nodes := w.request.Grid.Size()
-	span := w.cellCounts.Whole().Within(simd.Span{High: nodes})
+	span := w.cellCounts.Whole().Within(simd.Span{High: w.width})
 	for cell := range w.layout.Cells() {
-		w.total.Add(cell*nodes+span.Low, w.cellCounts.Part(cell, span)...)
+		w.total.Add(cell*w.width+span.Low, w.cellCounts.Part(cell, span)...)
 	}
 }

@@ -1,6 +1,7 @@
 package grid
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -31,6 +32,9 @@ type Settings struct {
 	Levels    int
 }
 
+// Planned reports whether the settings leave the whole grid to the plan.
+func (s Settings) Planned() bool { return s.Rule != GaussHermite && s.Abilities == 0 && s.Levels == 0 }
+
 // A Purpose says how accurate a grid must be.
 type Purpose struct {
 	spacing     float64 // between abilities, in sds of the narrowest posterior
@@ -46,6 +50,9 @@ var (
 	Scoring = Purpose{spacing: 0.95, reach: 8, lowGuesser: 8, levelsError: 1e-6}
 )
 
+// Spacing returns how far apart the abilities lie, in sds of the narrowest posterior.
+func (p Purpose) Spacing() float64 { return p.spacing }
+
 // A Test is what the grid has to resolve.
 type Test struct {
 	Items       []item.Item
@@ -53,6 +60,9 @@ type Test struct {
 	Populations []Normal
 	Guessing    Guessing // read only if an item has personal guessing
 }
+
+// Answers returns the most items that one examinee answered.
+func (t Test) Answers() int { return min(cmp.Or(t.MostAnswers, len(t.Items)), len(t.Items)) }
 
 // A Plan is the extent and fineness that a test needs.
 type Plan struct {

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/thetagrid/thetagrid/internal/simd"
 	"github.com/thetagrid/thetagrid/pkg/item"
 )
 
@@ -66,6 +67,18 @@ func (g Grid) LogWeights(population Normal) []float64 {
 		logs[k] = g.LogWidths[k] - z*z/2
 	}
 	floats.AddConst(-floats.LogSumExp(logs), logs)
+	return logs
+}
+
+// LogPrior returns the log of a population's share at each node.
+func (g Grid) LogPrior(population Normal) []float64 {
+	logs := make([]float64, g.Size())
+	simd.Log(logs, g.GuessingWeights)
+	for k, log := range g.LogWeights(population) {
+		for l := range g.Levels {
+			logs[k*g.Levels+l] += log
+		}
+	}
 	return logs
 }
 

@@ -57,26 +57,29 @@ func (s *guessingSurface) evaluate(x, gradient []float64) float64 {
 	rule := s.objective.Rules.Guessing
 	guessing := rule.with(s.from.Guessing, x)
 	g := s.objective.Grid.WithGuessing(guessing, s.objective.Grid.Levels)
-	logs, pull := make([]float64, g.Size()), make([]float64, g.Size())
-	s.motion, s.precision = rule.motion(g, guessing), make([]float64, g.Size())
+	logs := make([]float64, g.Size())
+	s.motion = rule.motion(g, guessing)
 	simd.Log(logs, g.GuessingWeights)
 	value := floats.Dot(s.counts, logs)
 	var room item.Room
+	counted := s.objective.Counted.Of(g)
+	pull, precision := make([]float64, counted.Size()), make([]float64, counted.Size())
 	for i, it := range s.from.Items {
 		if !it.Model.Traits().PersonalGuessing {
 			continue
 		}
-		curves := room.Curves(it, g.Nodes)
+		curves := room.Curves(it, counted.Nodes)
 		for category, counts := range s.objective.Items[i] {
 			simd.Log(logs, curves.P[category])
-			value += floats.Dot(counts, logs)
+			value += floats.Dot(counts, logs[:len(counts)])
 			for node, count := range counts {
 				score := curves.GuessingScore(category, node)
 				pull[node] += count * score
-				s.precision[node] += count * score * score
+				precision[node] += count * score * score
 			}
 		}
 	}
+	pull, s.precision = s.objective.Counted.Place(g, pull), s.objective.Counted.Place(g, precision)
 	for n := range gradient {
 		gradient[n] = floats.Dot(pull, s.motion.levels[n]) + floats.Dot(s.counts, s.motion.logWeights[n])
 	}

@@ -14,11 +14,15 @@ import (
 // An Objective is the expected log-likelihood that an E-step's counts define, plus
 // the priors. Where the counts were taken, its gradient is the marginal one.
 type Objective struct {
-	Rules  Rules
-	Grid   grid.Grid
-	Groups [][]float64   // expected examinees: [group][node]
-	Items  [][][]float64 // expected answers: [item][category][node]
+	Rules   Rules
+	Grid    grid.Grid
+	Groups  [][]float64   // expected examinees: [group][node]
+	Items   [][][]float64 // expected answers: [item][category][node]
+	Counted *grid.Subset  // the nodes that Items has
 }
+
+// ItemGrid returns the nodes of the items' counts.
+func (o *Objective) ItemGrid() grid.Grid { return o.Counted.Of(o.Grid) }
 
 // A Step is what an M-step finds.
 type Step struct {
@@ -82,7 +86,7 @@ func (o *Objective) eachBlock(e Estimates, visit func(b *solver, s surface, bloc
 	var remaining atomic.Int64 // counts down, since the last block takes longest
 	remaining.Store(int64(len(offsets) - 1))
 	work := func() {
-		b, items := new(solver), &itemSurface{grid: o.Grid}
+		b, items := new(solver), &itemSurface{grid: o.ItemGrid()}
 		for block := int(remaining.Add(-1)); block >= 0; block = int(remaining.Add(-1)) {
 			low, high, group := offsets[block], offsets[block+1], block-len(e.Items)
 			switch {

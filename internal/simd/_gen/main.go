@@ -31,7 +31,9 @@ func main() {
 		set.convolve()
 		set.mulAdd()
 		set.dots()
+		set.combine()
 	}
+	transpose()
 	Generate()
 }
 

@@ -1,0 +1,97 @@
+package knots
+
+import (
+	"math"
+	"slices"
+
+	"github.com/thetagrid/thetagrid/internal/simd"
+)
+
+// An Integrator integrates posteriors over the whole grid. It serves many goroutines.
+type Integrator struct {
+	whole, sample     *transform
+	abilities, levels []simd.Chord // by node, between those of the sample
+}
+
+// Integrator returns the basis's integrator.
+func (b *Basis) Integrator() *Integrator {
+	return &Integrator{
+		whole: newTransform(b.Terms, nil, nil), sample: newTransform(b.Terms, b.Sample.Abilities, b.Sample.Levels),
+		abilities: chords(b.Sample.Abilities), levels: chords(b.Sample.Levels),
+	}
+}
+
+func chords(sample []int) (chords []simd.Chord) {
+	for node := range sample[len(sample)-1] + 1 {
+		chords = append(chords, simd.ChordAt(sample, node, func(node int) float64 { return float64(node) }))
+	}
+	return chords
+}
+
+// Room is the memory that one goroutine needs to integrate. The zero Room is ready.
+type Room struct {
+	lanes
+	sampled           simd.Table
+	envelope, between []float64
+	levels            []simd.Span // by ability
+	unused            [2]float64  // the top and the sum of an exponential that needs neither
+}
+
+// Integrate takes up to [simd.Wide] rows, each the coefficients of a log posterior. It sets
+// tops to about the highest logs, and replaces each coefficient by the sum of its term times
+// exp(log − top). It leaves out nodes where that is below exp(floor) in every row.
+func (i *Integrator) Integrate(r *Room, rows simd.Table, tops []float64, floor float64) {
+	load(&r.terms, rows)
+	abilities := i.locate(r, tops[:rows.Len()], floor-bulge)
+	for lane, top := range tops[:rows.Len()] {
+		r.terms.Values[lane] -= top
+	}
+	t, zero, sum := i.whole, r.unused[:1], r.unused[1:]
+	r.expand(t, abilities)
+	r.byShape.Reshape(len(t.abilities), abilities.Len()*simd.Wide)
+	for k, levels := range r.levels[abilities.Low:abilities.High] {
+		r.nodes.Reshape(levels.Len(), simd.Wide)
+		simd.Combine(r.nodes, 0, t.levels.byNode.Rows(levels.Low, levels.High), 0, rowAsLanes(r.byAbility, k))
+		all := simd.Table{Values: r.nodes.Values, Stride: len(r.nodes.Values)}
+		simd.Exponentiate(all, zero, sum, all.Whole())
+		simd.Combine(r.byShape, k*simd.Wide, t.levels.byShape, levels.Low, r.nodes)
+	}
+	r.contract(t, abilities)
+	simd.Transpose(rows, r.terms)
+}
+
+// locate finds the tops on the sample, and the nodes at which the chords between those of the
+// sample lie above the floor. At each ability they are one stretch, as a log is concave in ϑ.
+func (i *Integrator) locate(r *Room, tops []float64, floor float64) (abilities simd.Span) {
+	down, across := i.sample.size()
+	r.sampled.Reshape(len(tops), down*across)
+	r.evaluate(i.sample, r.sampled)
+	for lane := range tops {
+		padding := r.sampled.Row(lane)[down*across:]
+		for n := range padding {
+			padding[n] = math.Inf(-1)
+		}
+	}
+	r.envelope, r.between = slices.Grow(r.envelope[:0], r.sampled.Stride), slices.Grow(r.between[:0], across)[:across]
+	simd.Peaks(r.sampled, tops, r.envelope, r.sampled.Whole())
+	r.levels, abilities.Low = r.levels[:0], len(i.abilities)
+	for k, c := range i.abilities {
+		left, right := r.envelope[int(c.Left)*across:r.sampled.Stride], r.envelope[int(c.Right)*across:r.sampled.Stride]
+		levels, matters := simd.Span{High: 1}, false
+		for n := range r.between {
+			r.between[n] = left[n] + c.Share*(right[n]-left[n])
+			matters = matters || !(r.between[n] <= floor)
+		}
+		if matters {
+			for levels.High = len(i.levels); i.levels[levels.High-1].At(r.between) <= floor; {
+				levels.High--
+			}
+			for i.levels[levels.Low].At(r.between) <= floor {
+				levels.Low++
+			}
+			abilities = simd.Span{Low: min(abilities.Low, k), High: k + 1}
+		}
+		r.levels = append(r.levels, levels)
+	}
+	return abilities
+}

@@ -1,0 +1,128 @@
+package knots_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/thetagrid/thetagrid/pkg/answer"
+	"github.com/thetagrid/thetagrid/pkg/estep"
+	"github.com/thetagrid/thetagrid/pkg/grid"
+	"github.com/thetagrid/thetagrid/pkg/item"
+	"github.com/thetagrid/thetagrid/pkg/item/itemtest"
+	"github.com/thetagrid/thetagrid/pkg/knots"
+	"github.com/thetagrid/thetagrid/pkg/mstep"
+	"github.com/thetagrid/thetagrid/pkg/simulate"
+)
+
+const accuracy = 1e-5
+
+func longTest(length int, models ...item.Model) grid.Test {
+	return grid.Test{
+		Items:       itemtest.Mixed(rand.New(rand.NewPCG(uint64(length), 1)), length, models...),
+		Populations: []grid.Normal{grid.Standard}, Guessing: grid.ChanceGuessing(5),
+	}
+}
+
+func planned(test grid.Test) grid.Grid {
+	return grid.Calibration.Plan(test).Roomier().Grid(grid.Settings{}, test.Guessing)
+}
+
+// fit returns the log-likelihood, and its gradient in the parameters of items and groups.
+func fit(test grid.Test, g grid.Grid, basis *knots.Basis, shard *answer.Shard) (float64, []float64) {
+	request := estep.Request{Items: test.Items, Populations: test.Populations, Grid: g, Mass: float64(shard.Examinees), Basis: basis}
+	counts := estep.NewTables(request).Count(estep.Pack(shard, request.Layout()))
+	objective := mstep.Objective{Grid: g, Counted: basis.Counted()}
+	objective.Groups, objective.Items = counts.Split(request)
+	for _, it := range test.Items {
+		objective.Rules.Items = append(objective.Rules.Items, mstep.ItemRule{Free: []int{0, 1, 2, 3, 4, 5, 6, 7}[:len(it.Coefficients)]})
+	}
+	objective.Rules.Groups = slices.Repeat([]mstep.GroupRule{{Free: []int{mstep.Mean, mstep.Spread}}}, len(test.Populations))
+	return counts.LogLikelihood(), objective.Gradient(mstep.Estimates{Items: test.Items, Populations: test.Populations, Guessing: test.Guessing})
+}
+
+// matchWholeGrid allows each examinee so much error. Errors of both signs add up.
+func matchWholeGrid(t *testing.T, test grid.Test, shard *answer.Shard, each float64) {
+	t.Helper()
+	g := planned(test)
+	basis := knots.Choose(test, g, accuracy)
+	if basis == nil {
+		t.Fatalf("no basis for %d × %d nodes", len(g.Abilities), g.Levels)
+	}
+	allowed := each * math.Sqrt(float64(shard.Examinees))
+	logLikelihood, gradient := fit(test, g, basis, shard)
+	wantLog, wantGradient := fit(test, g, nil, shard)
+	if !(math.Abs(logLikelihood-wantLog) <= allowed) {
+		t.Errorf("log-likelihood %.10g, want %.10g ± %.2g", logLikelihood, wantLog, allowed)
+	}
+	for n, want := range wantGradient {
+		if !(math.Abs(gradient[n]-want) <= allowed) {
+			t.Errorf("gradient %d of %d: %.8g, want %.8g ± %.2g", n, len(gradient), gradient[n], want, allowed)
+		}
+	}
+}
+
+func draw(test grid.Test, examinees int, missing float64) *answer.Shard {
+	return simulate.Design{Items: test.Items, Populations: test.Populations, Guessing: test.Guessing, Missing: missing, Seed: 3}.Draw(examinees).Shard
+}
+
+func TestKnotsGiveTheWholeGridsFitInEveryModel(t *testing.T) {
+	for _, model := range item.Models() {
+		t.Run(model.Traits().Name, func(t *testing.T) {
+			test := longTest(1200, model)
+			if model == item.PersonalGuessing {
+				test = longTest(200, model)
+			}
+			matchWholeGrid(t, test, draw(test, 150, 0), 5*accuracy)
+		})
+	}
+}
+
+func TestKnotsServeGroupsHolesAndASlopeOfGuessing(t *testing.T) {
+	test := longTest(240, item.PersonalGuessing, item.PersonalGuessing, item.Graded, item.ThreePL)
+	test.Populations, test.Guessing.Slope = []grid.Normal{grid.Standard, {Mean: 1.5, SD: 0.6}, {Mean: -1, SD: 1.3}}, 0.3
+	matchWholeGrid(t, test, draw(test, 200, 0.2), 5*accuracy)
+}
+
+// Alone in a batch, a pattern gets no nodes from its neighbours. Those who know only the
+// hard items have two peaks, and the blank and the perfect lie at the grid's ends.
+func TestNoPeakIsMissed(t *testing.T) {
+	test := longTest(120, item.PersonalGuessing)
+	for i := range test.Items {
+		test.Items[i].Coefficients = []float64{2.5 + float64(i)/200, -2.5 * (float64(i)/30 - 2)}
+	}
+	for _, known := range [][2]int{{0, 0}, {0, 120}, {30, 120}, {45, 120}, {50, 120}, {55, 120}, {70, 120}, {40, 80}} {
+		t.Run(fmt.Sprint(known), func(t *testing.T) {
+			row := make([]int, len(test.Items))
+			for i := known[0]; i < known[1]; i++ {
+				row[i] = 1
+			}
+			matchWholeGrid(t, test, answer.FromRows([][]int{row}), 500*accuracy) // nodes that nobody is expected at weigh a hundredth
+		})
+	}
+}
+
+func TestABasisServesUntilAnItemLeavesIt(t *testing.T) {
+	test := longTest(200, item.PersonalGuessing)
+	g := planned(test)
+	basis := knots.Choose(test, g, accuracy)
+	if !basis.Serves(test, g, 2*accuracy) {
+		t.Error("a basis does not serve its own test")
+	}
+	test.Items[77].Coefficients[0] = 5
+	if basis.Serves(test, g, 10*accuracy) {
+		t.Error("a basis serves an item twice as steep as any that it has seen")
+	}
+}
+
+func TestShortTestsAndUnderflowsGetNoBasis(t *testing.T) {
+	short, steep := longTest(60, item.PersonalGuessing), longTest(1200, item.Ogive)
+	steep.Items[5].Coefficients[0] = 8
+	for _, test := range []grid.Test{short, steep} {
+		if knots.Choose(test, planned(test), accuracy) != nil {
+			t.Errorf("%d items got a basis", len(test.Items))
+		}
+	}
+}
