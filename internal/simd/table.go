@@ -69,6 +69,9 @@ func (s Span) Len() int { return s.High - s.Low }
 // Within returns the columns that are in both spans.
 func (s Span) Within(other Span) Span { return Span{max(s.Low, other.Low), min(s.High, other.High)} }
 
+// InUnits widens the span to what the kernels take.
+func (s Span) InUnits() Span { return Span{s.Low / Unit * Unit, Pad(s.High)} }
+
 // Whole returns the span of all columns.
 func (t *Table) Whole() Span { return Span{t.First, t.First + t.Stride} }
 

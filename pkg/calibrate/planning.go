@@ -23,16 +23,17 @@ func (f *fit) test(e mstep.Estimates) grid.Test {
 
 func (f *fit) grid(e mstep.Estimates) grid.Grid { return f.Plan.Grid(f.design.Grid, e.Guessing) }
 
+const roughBasis = 1e-3
+
 // basisAccuracy returns the error that a basis may leave in an examinee's log-likelihood. The
 // final one moves estimates by a few millionths. On θ alone a further digit costs few terms. On
 // θ × ϑ it costs many, so the basis is rough while each pass gains more than its error.
 func (f *fit) basisAccuracy(final bool) float64 {
-	const rough = 1e-3
 	switch last := len(f.Iterations) - 1; {
 	case !f.design.hasPersonalGuessing():
 		return 1e-6
-	case !final && (last < 1 || f.Iterations[last].LogLikelihood-f.Iterations[last-1].LogLikelihood > rough*f.mass):
-		return rough
+	case !final && (last < 1 || f.Iterations[last].LogLikelihood-f.Iterations[last-1].LogLikelihood > roughBasis*f.mass):
+		return roughBasis
 	}
 	return 1e-5
 }

@@ -40,14 +40,15 @@ const negligible = 1e-10
 type projector struct {
 	*Tables
 
-	patterns *estep.Patterns
-	basis    *basis
-	cells    []uint16
-	rows     []uint32
-	nodes    simd.Runs
-	totals   simd.Table // of the shared scores
-	total    []float64
-	result   projections
+	patterns             *estep.Patterns
+	basis                *basis
+	cells                []uint16
+	rows                 []uint32
+	nodes                simd.Runs
+	totals               simd.Table // of the shared scores
+	total                []float64
+	byTerm, byPolynomial simd.Table
+	result               projections
 }
 
 // project returns the projections of a batch's n-th pattern, which hold until the next call.
@@ -65,7 +66,7 @@ func (p *projector) project(b *estep.Batch, n int) *projections {
 	span, width := simd.Span{Low: b.Low, High: simd.Pad(b.High)}, len(degrees)
 	// The scores of the guessing distribution are not smooth from level to level,
 	// so they take the place of the last polynomials.
-	p.totals.Reshape(len(p.shared), p.scores.Stride)
+	p.totals.Reshape(len(p.shared), p.basis.weights.Stride)
 	for n, byCell := range p.shared {
 		simd.Gather(p.totals.Rows(n, n+1), byCell, simd.NewLists(p.cells, []uint32{0, uint32(len(p.cells))}), span)
 		p.total = append(p.total[:0], p.totals.Row(n)[b.Low:b.High]...)
@@ -75,9 +76,24 @@ func (p *projector) project(b *estep.Batch, n int) *projections {
 	size := len(places) * width
 	p.rows, p.result = rows, projections{places: places, values: slices.Grow(p.result.values[:0], size)[:size], width: width}
 	p.nodes = simd.AppendRuns(p.nodes[:0], posterior, b.Low, negligible)
-	simd.Dots(p.result.values, p.scores, rows, p.basis.weights, p.nodes...)
+	weights, columns := p.scoreWeights()
+	simd.Dots(p.result.values, p.scores, rows, weights, columns...)
 	simd.Dots(p.result.values[len(rows)*width:], p.totals, []uint32{0, 1, 2}[:len(p.shared)], p.basis.weights, p.nodes...)
 	return &p.result
+}
+
+// scoreWeights returns the polynomials' weights for the columns of the scores, and the columns that matter.
+func (p *projector) scoreWeights() (simd.Table, simd.Runs) {
+	if p.termRows == nil {
+		return p.basis.weights, p.nodes
+	}
+	polynomials := p.basis.weights.Len()
+	p.byTerm = simd.Table{Values: slices.Grow(p.byTerm.Values[:0], len(p.termRows)*polynomials)[:len(p.termRows)*polynomials], Stride: polynomials}
+	simd.Dots(p.byTerm.Values, p.terms, p.termRows, p.basis.weights, p.nodes...)
+	p.byPolynomial.Reshape(polynomials, len(p.termRows))
+	clear(p.byPolynomial.Values)
+	simd.Transpose(p.byPolynomial, p.byTerm)
+	return p.byPolynomial, simd.Runs{p.byPolynomial.Whole()}
 }
 
 func dot(a, b []float64) (sum float64) {

@@ -9,6 +9,7 @@ import (
 	"github.com/thetagrid/thetagrid/internal/simd"
 	"github.com/thetagrid/thetagrid/pkg/estep"
 	"github.com/thetagrid/thetagrid/pkg/grid"
+	"github.com/thetagrid/thetagrid/pkg/knots"
 	"github.com/thetagrid/thetagrid/pkg/mstep"
 )
 
@@ -20,6 +21,8 @@ type Request struct {
 	Guessing grid.Guessing
 	Slowness float64 // 1/(1 − the rate of plain EM), as far as it is known
 	Weighted bool    // the shards hold sampling weights, so the errors are a sandwich
+	// Scores, if not nil, spans the scores of items and groups in fewer terms than a posterior has nodes.
+	Scores *knots.Basis
 }
 
 func (r Request) estimates() mstep.Estimates {
@@ -71,11 +74,13 @@ func newSpace(r Request, visit func(cell, place int, byNode []float64)) space {
 type Tables struct {
 	space
 
-	request Request
-	estep   *estep.Tables
-	scores  simd.Table
-	first   []uint32 // each cell's first row of scores
-	places  []int32  // each row's place in the vector
+	request  Request
+	estep    *estep.Tables
+	scores   simd.Table // by node, or by term of the request's basis
+	terms    simd.Table // those, by node
+	termRows []uint32   // 0, 1, 2, …
+	first    []uint32   // each cell's first row of scores
+	places   []int32    // each row's place in the vector
 	// Every answer adds to the scores of the guessing distribution, so each of its
 	// places has a table by cell, to be summed before it is projected.
 	shared []simd.Table
@@ -85,9 +90,9 @@ type Tables struct {
 
 // NewTables works out the tables of a pass.
 func NewTables(request Request) *Tables {
-	t := &Tables{request: request, estep: estep.NewTables(request.Request), scores: simd.NewTable(0, request.Grid.Size())}
+	counted := request.Scores.Counted()
+	t := &Tables{request: request, estep: estep.NewTables(request.Request), scores: simd.NewTable(0, counted.Of(request.Grid).Size())}
 	t.first = make([]uint32, request.Layout().Cells()+1)
-	padding := make([]float64, t.scores.Stride-request.Grid.Size())
 	for range request.Rules.Guessing.Free {
 		t.shared = append(t.shared, simd.NewTable(request.Layout().Cells(), request.Grid.Size()))
 	}
@@ -97,7 +102,7 @@ func NewTables(request Request) *Tables {
 			copy(t.shared[n].Row(cell), byNode)
 			return
 		}
-		t.scores.Values = append(append(t.scores.Values, byNode...), padding...)
+		copy(t.scores.Extend(1).Values, counted.Pick(request.Grid, byNode))
 		t.places = append(t.places, int32(place))
 		t.first[cell+1]++
 	})
@@ -110,6 +115,12 @@ func NewTables(request Request) *Tables {
 	}
 	for n, table := range t.shared {
 		floats.Scale(1/t.units[t.guessing+n], table.Values)
+	}
+	if request.Scores != nil {
+		t.scores, t.terms = request.Scores.ToTerms(t.scores), request.Scores.Tabulate()
+		for row := range uint32(t.terms.Len()) {
+			t.termRows = append(t.termRows, row)
+		}
 	}
 	return t
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/thetagrid/thetagrid/internal/simd"
 	"github.com/thetagrid/thetagrid/pkg/estep"
 	"github.com/thetagrid/thetagrid/pkg/grid"
+	"github.com/thetagrid/thetagrid/pkg/knots"
 )
 
 // The dot products of one answer's posterior. The posterior without that answer
@@ -21,7 +22,8 @@ const leastChance = 1e-100
 
 // A lens sees examinees through their posteriors from some of the items.
 type lens struct {
-	*model
+	*model  // on the few levels
+	few     knots.FewLevels
 	counts  func(*Item) bool // nil: all items
 	tables  *estep.Tables
 	factors simd.Table // for each cell, a row for each of the products
@@ -29,7 +31,11 @@ type lens struct {
 }
 
 func (m *model) newLens(populations []grid.Normal, counts func(*Item) bool) *lens {
-	l := &lens{model: m, counts: counts, tables: estep.NewTables(m.posteriors(populations, counts)),
+	tables, few := estep.NewTables(m.posteriors(populations, counts)), knots.ChooseLevels(m.grid, 3e-5)
+	if few.Nodes != nil {
+		m = newModel(m.Test, few.Nodes.Of(m.grid))
+	}
+	l := &lens{model: m, few: few, counts: counts, tables: tables,
 		factors: simd.NewTable(m.cells.Cells()*products, m.grid.Size()), powers: simd.NewTable(products, m.grid.Size())}
 	for n, theta := range m.standard {
 		l.powers.Row(0)[n], l.powers.Row(1)[n], l.powers.Row(2)[n] = 1, theta, theta*theta

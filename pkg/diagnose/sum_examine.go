@@ -78,7 +78,7 @@ func newExaminer(m *model, request *examineRequest) *examiner {
 
 func (e *examiner) add(total *Sums, shard Shard) {
 	answers := e.categorised(shard.Options)
-	w := e.newWalk(shard.Options, estep.Pack(answers, estep.LayoutOf(len(e.Populations), e.curves(nil))))
+	w := e.all.newWalk(shard.Options, estep.Pack(answers, estep.LayoutOf(len(e.Populations), e.curves(nil))))
 	defer w.release()
 	totals := e.sumByExaminee(answers, func(i, x int) float64 { return e.score(i, x) / e.topTotal })
 	sums := &total.Examination
@@ -134,7 +134,7 @@ var firstRow = func() simd.Lists {
 func (e *examiner) look(sums *lensSums, w *walk, l *lens, totals []float64, curves bool) {
 	k := &look{lens: l, totals: totals, answered: e.answeredOf(w.shard, l.counts), options: make([]float64, e.options()*optionSums)}
 	if curves {
-		k.plausibility = simd.NewTable(e.options(), e.grid.Size())
+		k.plausibility = simd.NewTable(l.options(), l.grid.Size())
 	}
 	pairs := make([]float64, e.Pairs.len()*pairSums)
 	k.pairs = newPairer(&e.Pairs, pairs, k.answered)

@@ -153,14 +153,12 @@ func (w *walk) through(l *lens, v visitor) {
 			if n >= b.Count {
 				return
 			}
-			if seat == 0 {
-				w.span = simd.Span{Low: b.Low}
-			}
-			w.span = simd.Span{Low: min(w.span.Low, b.Low), High: max(w.span.High, simd.Pad(b.High))}
-			row := w.posteriors.Row(seat)
 			weights, _ := b.Posterior(n)
-			clear(row)
-			copy(row[b.Low:], weights)
+			own := l.few.Move(w.posteriors.Row(seat), weights, b.Low).InUnits()
+			if seat == 0 {
+				w.span = own
+			}
+			w.span = simd.Span{Low: min(w.span.Low, own.Low), High: max(w.span.High, own.High)}
 			if seat == w.size-1 || place == len(w.order)-1 {
 				w.examinees = w.order[place-seat : place+1]
 				w.describe(l)

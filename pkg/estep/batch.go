@@ -49,15 +49,10 @@ func (b *Batch) mattering(envelope []float64) simd.Span {
 	return span
 }
 
-// inUnits widens a span to what the kernels take.
-func inUnits(span simd.Span) simd.Span {
-	return simd.Span{Low: span.Low / simd.Unit * simd.Unit, High: simd.Pad(span.High)}
-}
-
 // exponentiate turns the logs into posteriors, on a grid of so many nodes. It works
 // from each pattern's own top, so no length of test can underflow.
 func (b *Batch) exponentiate(mattering simd.Span, nodes int) {
-	span := inUnits(mattering)
+	span := mattering.InUnits()
 	b.Low, b.High = span.Low, min(span.High, nodes)
 	simd.Exponentiate(b.values, b.tops[:], b.sums[:], span)
 }

@@ -94,7 +94,7 @@ func (w *walker) inTurn(s *section, visit func(*Batch)) {
 		}
 		if w.onePeak {
 			const room = 2
-			likely = inUnits(simd.Span{Low: span.Low - room, High: span.High + room}.Within(whole))
+			likely = simd.Span{Low: span.Low - room, High: span.High + room}.Within(whole).InUnits()
 		}
 		b.exponentiate(span, w.request.Grid.Size())
 		visit(b)

@@ -20,29 +20,34 @@ const (
 	scoreWeight, leastInformation = 0.0125, 1e-4
 )
 
-// levelFunctions returns what the shapes of the levels must span: the logs of the levels'
-// weights, and of any personal guessing item's chances at any ability.
-func levelFunctions(g grid.Grid) (functions [][]float64) {
-	logsOf := func(values []float64) []float64 {
-		logs := make([]float64, len(values))
-		simd.Log(logs, values)
-		return logs
-	}
-	distinct := func(values []float64) [][]float64 {
-		return slices.CompactFunc(slices.Collect(slices.Chunk(values, g.Levels)), slices.Equal)
-	}
-	for _, levels := range distinct(g.Guessing) {
+// guessingChances returns, by level, the chances of any personal guessing item at any ability.
+func guessingChances(g grid.Grid) (chances [][]float64) {
+	for _, levels := range byAbility(g, g.Guessing) {
 		var room item.Room
 		for logit := -12.0; logit <= 12; logit += 0.5 {
 			it := item.Item{Model: item.PersonalGuessing, D: 1, Categories: 2, Coefficients: []float64{0, logit}}
 			for _, p := range room.Curves(it, item.Nodes{Abilities: []float64{0}, Guessing: levels}).P {
-				functions = append(functions, logsOf(p))
+				chances = append(chances, slices.Clone(p))
 			}
 		}
 	}
-	for _, weights := range distinct(g.GuessingWeights) {
-		logs := logsOf(weights)
-		functions = append(functions, floats.ScaleTo(logs, priorWeight, logs))
+	return chances
+}
+
+// byAbility cuts values by node into those of each ability, and leaves out repeats.
+func byAbility(g grid.Grid, values []float64) [][]float64 {
+	return slices.CompactFunc(slices.Collect(slices.Chunk(slices.Clone(values), g.Levels)), slices.Equal)
+}
+
+// levelFunctions returns what the shapes of the levels must span: the logs of those chances, and of the levels' weights.
+func levelFunctions(g grid.Grid) [][]float64 {
+	chances, weights := guessingChances(g), byAbility(g, g.GuessingWeights)
+	functions := slices.Concat(chances, weights)
+	for _, function := range functions {
+		simd.Log(function, function)
+	}
+	for _, logs := range weights {
+		floats.Scale(priorWeight, logs)
 	}
 	return functions
 }

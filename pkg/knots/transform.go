@@ -101,30 +101,3 @@ func (l *lanes) project(t *transform, rows simd.Table) {
 	l.terms.Reshape(t.firsts[len(t.abilities)], simd.Wide)
 	l.contract(t, simd.Span{High: abilities})
 }
-
-// ToTerms returns, for each row of a function's values at the knots, the coefficients of the terms.
-func (b *Basis) ToTerms(values simd.Table) simd.Table {
-	return b.convert(values, b.Terms.Len(), func(l *lanes, duals *transform, in, out simd.Table) {
-		l.project(duals, in)
-		simd.Transpose(out, l.terms)
-	})
-}
-
-// ToKnots is the transpose of ToTerms. Given the terms' sums over some counts, it returns the
-// counts at the knots that give every function of the basis the same sum.
-func (b *Basis) ToKnots(sums simd.Table) simd.Table {
-	return b.convert(sums, len(b.Knots.Abilities)*len(b.Knots.Levels), func(l *lanes, duals *transform, in, out simd.Table) {
-		load(&l.terms, in)
-		l.evaluate(duals, out)
-	})
-}
-
-func (b *Basis) convert(in simd.Table, width int, some func(l *lanes, duals *transform, in, out simd.Table)) simd.Table {
-	var l lanes
-	out, duals := simd.NewTable(in.Len(), width), newTransform(b.Duals, nil, nil)
-	for first := 0; first < in.Len(); first += simd.Wide {
-		end := min(first+simd.Wide, in.Len())
-		some(&l, duals, in.Rows(first, end), out.Rows(first, end))
-	}
-	return out
-}

@@ -1,0 +1,46 @@
+package knots
+
+import "github.com/thetagrid/thetagrid/internal/simd"
+
+// ToTerms returns, for each row of a function's values at the knots, the coefficients of the terms.
+func (b *Basis) ToTerms(values simd.Table) simd.Table {
+	duals := newTransform(b.Duals, nil, nil)
+	return inLanes(values, b.Terms.Len(), func(l *lanes, in, out simd.Table) {
+		l.project(duals, in)
+		simd.Transpose(out, l.terms)
+	})
+}
+
+// ToKnots is the transpose of ToTerms. Given the terms' sums over some counts, it returns the
+// counts at the knots that give every function of the basis the same sum.
+func (b *Basis) ToKnots(sums simd.Table) simd.Table { return b.Duals.combined(sums) }
+
+// Tabulate returns each term at every node of the grid.
+func (b *Basis) Tabulate() simd.Table {
+	identity := simd.NewTable(b.Terms.Len(), b.Terms.Len())
+	for n := range identity.Len() {
+		identity.Row(n)[n] = 1
+	}
+	return b.Terms.combined(identity)
+}
+
+// combined returns, for each row of coefficients, the sum of the terms at every node.
+func (p Products) combined(coefficients simd.Table) simd.Table {
+	t := newTransform(p, nil, nil)
+	abilities, levels := t.size()
+	return inLanes(coefficients, abilities*levels, func(l *lanes, in, out simd.Table) {
+		load(&l.terms, in)
+		l.evaluate(t, out)
+	})
+}
+
+// inLanes makes a table of this width from another, as many rows at a time as there are lanes.
+func inLanes(in simd.Table, width int, some func(l *lanes, in, out simd.Table)) simd.Table {
+	var l lanes
+	out := simd.NewTable(in.Len(), width)
+	for first := 0; first < in.Len(); first += simd.Wide {
+		end := min(first+simd.Wide, in.Len())
+		some(&l, in.Rows(first, end), out.Rows(first, end))
+	}
+	return out
+}
