@@ -127,7 +127,7 @@ func (f *fit) iterate(ctx context.Context) (Iteration, error) {
 		if f.stabilise(at, step) {
 			step, f.Accelerator = objective.Maximise(at), f.Accelerator.restarted()
 		}
-		if !f.Accelerator.Started || f.Iterations[len(f.Iterations)-1].Distance > nearEnd {
+		if !f.Accelerator.Started && f.Accelerator.Seen == 0 || f.Iterations[len(f.Iterations)-1].Distance > nearEnd {
 			f.Springs = f.springs(at, objective)
 		}
 	}
@@ -147,7 +147,7 @@ func (f *fit) iterate(ctx context.Context) (Iteration, error) {
 // settle ends the fit, unless the solution wants a better grid or points the wrong way.
 func (f *fit) settle() {
 	if !f.confirmPlan(f.Best) {
-		f.Trial, f.Accelerator = f.Best, f.Accelerator.restarted()
+		f.Trial, f.Accelerator.Started = f.Best, false // the objective moves a little, but its secants hold
 	} else if turned, wrongWay := f.oriented(f.Best); wrongWay && !f.Turned {
 		f.Trial, f.Accelerator, f.Turned = turned, f.Accelerator.restarted(), true
 		for i := range f.Rules.Items {

@@ -63,19 +63,23 @@ func (p *projector) project(b *estep.Batch, n int) *projections {
 	degrees := p.degrees(len(p.cells) - 1)
 	posterior, total := b.Posterior(n)
 	p.basis.fit(degrees, posterior, total, b.Low)
-	span, width := simd.Span{Low: b.Low, High: simd.Pad(b.High)}, len(degrees)
+	width := len(degrees)
+	p.nodes = simd.AppendRuns(p.nodes[:0], posterior, b.Low, negligible)
 	// The scores of the guessing distribution are not smooth from level to level,
 	// so they take the place of the last polynomials.
 	p.totals.Reshape(len(p.shared), p.basis.weights.Stride)
 	for n, byCell := range p.shared {
-		simd.Gather(p.totals.Rows(n, n+1), byCell, simd.NewLists(p.cells, []uint32{0, uint32(len(p.cells))}), span)
+		cells := simd.NewLists(p.cells, []uint32{0, uint32(len(p.cells))})
+		clear(p.totals.Row(n)[b.Low:b.High])
+		for _, run := range p.nodes {
+			simd.Gather(p.totals.Rows(n, n+1), byCell, cells, run)
+		}
 		p.total = append(p.total[:0], p.totals.Row(n)[b.Low:b.High]...)
 		p.basis.complete(width-len(p.shared)+n, p.total, b.Low)
 		places = append(places, int32(p.guessing+n))
 	}
 	size := len(places) * width
 	p.rows, p.result = rows, projections{places: places, values: slices.Grow(p.result.values[:0], size)[:size], width: width}
-	p.nodes = simd.AppendRuns(p.nodes[:0], posterior, b.Low, negligible)
 	weights, columns := p.scoreWeights()
 	simd.Dots(p.result.values, p.scores, rows, weights, columns...)
 	simd.Dots(p.result.values[len(rows)*width:], p.totals, []uint32{0, 1, 2}[:len(p.shared)], p.basis.weights, p.nodes...)

@@ -2,6 +2,7 @@ package grid
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/integrate/quad"
 	"gonum.org/v1/gonum/lapack/gonum"
@@ -44,12 +45,16 @@ func jacobi(p, q float64, nodes, weights []float64) {
 	copy(nodes, diagonal)
 	copy(weights, beside)
 	gonum.Implementation{}.Dsterf(n, nodes, weights)
-	for l, x := range nodes {
-		behind, current, squares := 0.0, 1.0, 1.0
-		for m := range n - 1 {
-			behind, current = beside[m]*current, ((x-diagonal[m])*current-behind)/beside[m]
-			squares += current * current
+	behind, current := make([]float64, n), slices.Repeat([]float64{1}, n)
+	squares := append(weights[:0], current...)
+	for m := range n - 1 {
+		perBeside := 1 / beside[m]
+		for l, x := range nodes {
+			behind[l], current[l] = beside[m]*current[l], ((x-diagonal[m])*current[l]-behind[l])*perBeside
+			squares[l] += current[l] * current[l]
 		}
-		nodes[l], weights[l] = min(max(x, 0), 1), 1/squares
+	}
+	for l, x := range nodes {
+		nodes[l], weights[l] = min(max(x, 0), 1), 1/squares[l]
 	}
 }

@@ -3,6 +3,7 @@ package mstep
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
@@ -27,22 +28,41 @@ type guessingSurface struct {
 // A motion is how the levels, and the logs of their weights, change with each free coordinate.
 type motion struct{ levels, logWeights [][]float64 }
 
-func (r GuessingRule) motion(g grid.Grid, at grid.Guessing) motion {
-	const h = 1e-4
-	var m motion
-	for n := range r.Free {
-		x := pick(nil, unboundGuessing(at), r.Free)
-		x[n] += h
-		up := g.WithGuessing(r.with(at, x), g.Levels)
-		x[n] -= 2 * h
-		down := g.WithGuessing(r.with(at, x), g.Levels)
-		for node := range g.Size() {
-			up.Guessing[node] = (up.Guessing[node] - down.Guessing[node]) / (2 * h)
-			up.GuessingWeights[node] = math.Log((up.GuessingWeights[node]+1e-300)/(down.GuessingWeights[node]+1e-300)) / (2 * h)
+func (r GuessingRule) motion(g grid.Grid, at grid.Guessing) (m motion) {
+	for _, coordinate := range r.Free {
+		var levels, logWeights []float64
+		if coordinate == Slope && r.Free[0] == Mean {
+			levels, logWeights = slices.Clone(m.levels[0]), slices.Clone(m.logWeights[0])
+		} else if coordinate == Spread {
+			levels, logWeights = motionAlong(Spread, g, at)
+		} else {
+			levels, logWeights = motionAlong(Mean, g, at)
 		}
-		m.levels, m.logWeights = append(m.levels, up.Guessing), append(m.logWeights, up.GuessingWeights)
+		for node := 0; coordinate == Slope && node < len(levels); node++ { // logit μ = logit(mean) + slope·θ
+			theta := g.Abilities[node/g.Levels]
+			levels[node], logWeights[node] = theta*levels[node], theta*logWeights[node]
+		}
+		m.levels, m.logWeights = append(m.levels, levels), append(m.logWeights, logWeights)
 	}
 	return m
+}
+
+// motionAlong takes central differences in one coordinate.
+func motionAlong(coordinate int, g grid.Grid, at grid.Guessing) (levels, logWeights []float64) {
+	const h = 1e-4
+	moved := func(by float64) grid.Grid {
+		return g.WithGuessing(GuessingRule{Free: []int{coordinate}}.with(at, []float64{unboundGuessing(at)[coordinate] + by}), g.Levels)
+	}
+	var up grid.Grid
+	var other sync.WaitGroup
+	other.Go(func() { up = moved(h) })
+	down := moved(-h)
+	other.Wait()
+	for node := range g.Size() {
+		up.Guessing[node] = (up.Guessing[node] - down.Guessing[node]) / (2 * h)
+		up.GuessingWeights[node] = math.Log((up.GuessingWeights[node]+1e-300)/(down.GuessingWeights[node]+1e-300)) / (2 * h)
+	}
+	return up.Guessing, up.GuessingWeights
 }
 
 func (o *Objective) guessingSurface(from Estimates) *guessingSurface {
