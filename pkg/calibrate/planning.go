@@ -60,16 +60,16 @@ func (f *fit) replan(e mstep.Estimates) (change float64) {
 
 // confirmPlan reports whether the grid and its basis suit the final estimates, and changes them if not.
 func (f *fit) confirmPlan(e mstep.Estimates) bool {
-	const leniency = 3
-	switch regridded := f.regrid(e, true); {
-	case !regridded && f.Basis == nil:
+	regridded := f.regrid(e, true)
+	// A basis does not span the scores of the guessing distribution, so the last passes do without.
+	serves := func(leniency float64) bool {
+		return f.Basis == nil || len(f.Rules.Guessing.Free) == 0 && f.Basis.Serves(f.test(e), f.grid(e), leniency*f.basisAccuracy(true))
+	}
+	if !regridded && serves(3) {
 		return true
-	case len(f.Rules.Guessing.Free) > 0:
-		f.Basis = nil // it does not span the scores of the guessing distribution, so the last passes do without
-	case !regridded && f.Basis.Serves(f.test(e), f.grid(e), leniency*f.basisAccuracy(true)):
-		return true
-	default:
-		f.chooseBasis(e, f.basisAccuracy(true))
+	}
+	if f.chooseBasis(e, f.basisAccuracy(true)); !serves(2) {
+		f.Basis = nil
 	}
 	return false
 }

@@ -95,7 +95,7 @@ func extremes(populations []grid.Normal) []grid.Normal {
 // mixtures returns sums of the items' logs and scores, with seeded random weights. If they
 // outnumber the shapes, they need the same shapes as the items do, for far less work.
 func mixtures(items []item.Item, g grid.Grid, weights []float64) simd.Table {
-	const count = mostShapes + 16
+	const count = 149 // a prime above mostShapes, so that each gets every kind of row
 	sums, logs, random := simd.NewTable(count, g.Size()), make([]float64, g.Size()), rand.New(rand.NewPCG(1, 1))
 	added, scale, spread := 0, math.Sqrt(count/float64(len(items))), make([]float64, g.Size())
 	add := func(values []float64, weight float64) {

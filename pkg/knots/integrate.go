@@ -72,11 +72,11 @@ func (i *Integrator) locate(r *Room, tops []float64, floor float64) (abilities s
 			padding[n] = math.Inf(-1)
 		}
 	}
-	r.envelope, r.between = slices.Grow(r.envelope[:0], r.sampled.Stride), slices.Grow(r.between[:0], across)[:across]
+	r.envelope, r.between = slices.Grow(r.envelope[:0], r.sampled.Stride)[:r.sampled.Stride], slices.Grow(r.between[:0], across)[:across]
 	simd.Peaks(r.sampled, tops, r.envelope, r.sampled.Whole())
 	r.levels, abilities.Low = r.levels[:0], len(i.abilities)
 	for k, c := range i.abilities {
-		left, right := r.envelope[int(c.Left)*across:r.sampled.Stride], r.envelope[int(c.Right)*across:r.sampled.Stride]
+		left, right := r.envelope[int(c.Left)*across:], r.envelope[int(c.Right)*across:]
 		levels, matters := simd.Span{High: 1}, false
 		for n := range r.between {
 			r.between[n] = left[n] + c.Share*(right[n]-left[n])
