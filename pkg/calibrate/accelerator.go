@@ -25,7 +25,8 @@ type accelerator struct {
 	Seen    int // secants, the forgotten ones too
 	Started bool
 	Misled  bool
-	// Trusted says that the next trial is a plain EM step, and so is not compared with Best.
+	// Trusted says that the next trial is a plain EM step, or on another grid, and
+	// so is not compared with Best.
 	Trusted  bool
 	Failures int     // trials rejected since Best
 	Radius   float64 // the longest move to try
@@ -42,6 +43,9 @@ const (
 
 // restarted returns an accelerator for a changed objective.
 func (a *accelerator) restarted() accelerator { return accelerator{Slowness: a.Slowness} }
+
+// fresh reports whether the accelerator knows nothing of the objective.
+func (a *accelerator) fresh() bool { return !a.Started && a.Seen == 0 }
 
 // accepts reports whether a trial is no lower than the best, give or take blur.
 func (a *accelerator) accepts(objective, blur float64) bool {

@@ -46,10 +46,12 @@ type fit struct {
 	linkage *linkage // it follows from the data alone, so a checkpoint does without
 }
 
+const usualTolerance = 1e-5
+
 // Fit calibrates. Estimates that do not converge are still returned, and say so.
 // A design that cannot be estimated is a [problem.Problem].
 func Fit(ctx context.Context, data Data, design Design, options Options) (*Result, error) {
-	options.Tolerance, options.MaxIterations = cmp.Or(options.Tolerance, 1e-5), cmp.Or(options.MaxIterations, 500)
+	options.Tolerance, options.MaxIterations = cmp.Or(options.Tolerance, usualTolerance), cmp.Or(options.MaxIterations, 500)
 	start, rules, err := design.start()
 	if err != nil {
 		return nil, err
@@ -99,7 +101,8 @@ const nearEnd = 0.5
 // iterate makes one E-step and one M-step, and chooses the next trial.
 func (f *fit) iterate(ctx context.Context) (Iteration, error) {
 	at := f.Trial
-	change := f.replan(at)
+	regridded, basisBlur := f.replan(at)
+	f.Accelerator.Trusted = f.Accelerator.Trusted || regridded
 	request := f.request(at, f.grid(at))
 	request.Basis = f.Basis
 	if f.linkage == nil {
@@ -114,8 +117,8 @@ func (f *fit) iterate(ctx context.Context) (Iteration, error) {
 		f.linkage = f.design.newLinkage(counts.Forms)
 	}
 	step := objective.Maximise(at)
-	// Skipped nodes and rounding blur the objective by about this much.
-	blur := max(2e-10, change)*f.mass + 1e-14*math.Abs(logLikelihood)
+	// Skipped nodes, a new basis and rounding blur the objective by about this much.
+	blur := (2e-10+basisBlur)*f.mass + 1e-14*math.Abs(logLikelihood)
 	accepted := f.Accelerator.accepts(logLikelihood+step.LogPrior, blur)
 	iteration := Iteration{Number: len(f.Iterations) + 1, LogLikelihood: logLikelihood, Distance: widestMove, Rejected: !accepted}
 	if accepted {
@@ -127,7 +130,7 @@ func (f *fit) iterate(ctx context.Context) (Iteration, error) {
 		if f.stabilise(at, step) {
 			step, f.Accelerator = objective.Maximise(at), f.Accelerator.restarted()
 		}
-		if !f.Accelerator.Started && f.Accelerator.Seen == 0 || f.Iterations[len(f.Iterations)-1].Distance > nearEnd {
+		if f.Accelerator.fresh() || f.Iterations[len(f.Iterations)-1].Distance > nearEnd {
 			f.Springs = f.springs(at, objective)
 		}
 	}

@@ -23,66 +23,69 @@ func (f *fit) test(e mstep.Estimates) grid.Test {
 
 func (f *fit) grid(e mstep.Estimates) grid.Grid { return f.Plan.Grid(f.design.Grid, e.Guessing) }
 
-const roughBasis = 1e-3
+// The errors that a basis may leave in an examinee's log-likelihood, at the usual tolerance.
+const (
+	roughBasis     = 1e-3 // while each pass gains more than that
+	errorsBasis    = 1e-4 // for standard errors
+	twoAxesBasis   = 1e-5 // which moves estimates by a few millionths
+	abilitiesBasis = 1e-6 // on θ alone a further digit costs few terms, and a rough basis saves little
+)
 
-// basisAccuracy returns the error that a basis may leave in an examinee's log-likelihood. The
-// final one moves estimates by a few millionths. On θ alone a further digit costs few terms. On
-// θ × ϑ it costs many, so the basis is rough while each pass gains more than its error.
 func (f *fit) basisAccuracy(final bool) float64 {
+	stricter := min(f.options.Tolerance/usualTolerance, 1)
 	switch last := len(f.Iterations) - 1; {
 	case !f.design.hasPersonalGuessing():
-		return 1e-6
+		return stricter * abilitiesBasis
 	case !final && (last < 1 || f.Iterations[last].LogLikelihood-f.Iterations[last-1].LogLikelihood > roughBasis*f.mass):
 		return roughBasis
 	}
-	return 1e-5
+	return stricter * twoAxesBasis
 }
 
-// replan makes sure that the grid and its basis suit the estimates, once those have moved a fair
-// way. It returns by about how much that changes an average examinee's log-likelihood.
-func (f *fit) replan(e mstep.Estimates) (change float64) {
+// replan makes sure that the grid and its basis suit the estimates, once those have moved a fair way.
+// It reports whether the grid changed, and how far a change of basis can move an examinee's log-likelihood.
+func (f *fit) replan(e mstep.Estimates) (regridded bool, blur float64) {
 	vector, accuracy, before := f.Rules.Vector(e), f.basisAccuracy(false), f.Basis
 	near := f.Plan.Spacing > 0 && len(vector) == len(f.Planned) && floats.Distance(vector, f.Planned, math.Inf(1)) < 0.05
 	if near && (before == nil || before.Accuracy <= accuracy) {
-		return 0
+		return false, 0
 	}
-	if f.regrid(e, false) {
-		change = 1e-6
-	}
-	f.chooseBasis(e, accuracy)
+	f.Planned, regridded = vector, f.regrid(e, false)
+	f.Basis = f.chooseBasis(e, f.grid(e), accuracy)
 	for _, basis := range [...]*knots.Basis{before, f.Basis} {
 		if basis != nil {
-			change = max(change, basis.Accuracy/10)
+			blur = max(blur, basis.Accuracy)
 		}
 	}
-	return change
+	return regridded, blur
 }
 
 // confirmPlan reports whether the grid and its basis suit the final estimates, and changes them if not.
 func (f *fit) confirmPlan(e mstep.Estimates) bool {
-	regridded := f.regrid(e, true)
+	f.Planned = f.Rules.Vector(e)
+	regridded, accuracy := f.regrid(e, true), f.basisAccuracy(true)
 	// A basis does not span the scores of the guessing distribution, so the last passes do without.
 	serves := func(leniency float64) bool {
-		return f.Basis == nil || len(f.Rules.Guessing.Free) == 0 && f.Basis.Serves(f.test(e), f.grid(e), leniency*f.basisAccuracy(true))
+		return f.Basis == nil || len(f.Rules.Guessing.Free) == 0 && f.Basis.Serves(f.test(e), f.grid(e), leniency*accuracy)
 	}
 	if !regridded && serves(3) {
 		return true
 	}
-	if f.chooseBasis(e, f.basisAccuracy(true)); !serves(2) {
+	if f.Basis = f.chooseBasis(e, f.grid(e), accuracy); !serves(2) {
 		f.Basis = nil
 	}
 	return false
 }
 
-func (f *fit) chooseBasis(e mstep.Estimates, accuracy float64) {
-	if f.design.Grid.Planned() {
-		f.Basis = knots.Choose(f.test(e), f.grid(e), accuracy)
+func (f *fit) chooseBasis(e mstep.Estimates, g grid.Grid, accuracy float64) *knots.Basis {
+	if !f.design.Grid.Planned() {
+		return nil
 	}
+	return knots.Choose(f.test(e), g, accuracy)
 }
 
 // regrid reports whether the grid had to change.
 func (f *fit) regrid(e mstep.Estimates, final bool) bool {
-	f.Planned = f.Rules.Vector(e)
 	needed := grid.Calibration.Plan(f.test(e))
 	// A change at the end costs two more passes, so earlier looks are stricter.
 	if final && f.Plan.Covers(needed, 1) || f.Plan.Covers(needed, 0.4) && f.Plan.Nodes() < 1.5*needed.Nodes() {

@@ -41,12 +41,13 @@ func TestLongTestsEndAsOnTheWholeGrid(t *testing.T) {
 			}
 			data, design := prepare(draw(items, 1500), c.model)
 			design.EstimateGuessing = c.guessing
-			watched, options := &watchedData{Data: data}, calibrate.Options{Tolerance: 1e-7, StandardErrors: c.model == item.PersonalGuessing}
+			watched, options := &watchedData{Data: data}, calibrate.Options{StandardErrors: c.model == item.PersonalGuessing}
 			got := fit(t, watched, design, options)
 			if watched.atKnots == 0 {
 				t.Fatal("no pass was made at knots")
 			}
 			design.Grid = grid.Settings{Rule: grid.EvenSpacing, Abilities: len(got.Grid.Abilities), Levels: got.Grid.Levels}
+			options.Tolerance = 1e-7
 			want := fit(t, data, design, options)
 			sameItems(t, got.Items, want.Items, 1e-5)
 			near(t, "log-likelihood", got.LogLikelihood, want.LogLikelihood, 2e-3)

@@ -7,7 +7,6 @@ import (
 
 	"github.com/thetagrid/thetagrid/pkg/covariance"
 	"github.com/thetagrid/thetagrid/pkg/grid"
-	"github.com/thetagrid/thetagrid/pkg/knots"
 	"github.com/thetagrid/thetagrid/pkg/mstep"
 )
 
@@ -48,8 +47,8 @@ func (f *fit) result(ctx context.Context) (*Result, error) {
 func (f *fit) standardErrors(ctx context.Context, masses []float64) (*Errors, error) {
 	e := f.Best
 	request := covariance.Request{Request: f.request(e, f.BestGrid), Rules: f.Rules, Guessing: e.Guessing, Slowness: f.Accelerator.Slowness * max(f.Stride, 1), Weighted: f.design.Weighted}
-	if f.BestGrid.Levels > 1 && f.design.Grid.Planned() {
-		request.Scores = knots.Choose(f.test(e), f.BestGrid, roughBasis) // which moves errors by less than 1e-4 of their size
+	if f.BestGrid.Levels > 1 { // on θ alone, a posterior has fewer nodes than a basis has terms
+		request.Scores = f.chooseBasis(e, f.BestGrid, errorsBasis)
 	}
 	sums, err := f.data.Inform(ctx, request)
 	if err != nil {

@@ -20,6 +20,9 @@ const (
 // leastChance keeps 1/P from lifting the nodes that the E-step has floored.
 const leastChance = 1e-100
 
+// levelsTolerance keeps three digits even for the lowest guessing levels, whose errors weigh a hundredth.
+const levelsTolerance = 3e-5
+
 // A lens sees examinees through their posteriors from some of the items.
 type lens struct {
 	*model  // on the few levels
@@ -31,7 +34,7 @@ type lens struct {
 }
 
 func (m *model) newLens(populations []grid.Normal, counts func(*Item) bool) *lens {
-	tables, few := estep.NewTables(m.posteriors(populations, counts)), knots.ChooseLevels(m.grid, 3e-5)
+	tables, few := estep.NewTables(m.posteriors(populations, counts)), knots.ChooseLevels(m.grid, levelsTolerance)
 	if few.Nodes != nil {
 		m = newModel(m.Test, few.Nodes.Of(m.grid))
 	}

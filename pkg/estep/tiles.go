@@ -53,8 +53,8 @@ func (w *walker) inTerms(visit func(*Batch)) {
 			b := &round[n].Batch
 			w.integrator.Integrate(&w.room, b.values, b.tops[:], negligible)
 			b.Low, b.High = 0, w.width
-			for n := range b.Count {
-				b.sums[n] = b.values.Row(n)[0]
+			for pattern := range b.Count {
+				b.sums[pattern] = b.values.Row(pattern)[0] // the first term is 1
 			}
 			visit(b)
 		}

@@ -57,20 +57,23 @@ func abilityAxis(test grid.Test, g grid.Grid) *axis {
 func (b *Basis) spanLevels(g grid.Grid, tolerance float64) bool {
 	a := levelAxis(g)
 	shapes, spanned := a.span(levelFunctions(g), tolerance)
-	knots, cardinal, found := a.interpolate(tolerance, 1)
+	knots, cardinal, found := a.interpolate(tolerance/finer, 1)
 	b.Terms.Levels, b.Knots.Levels, b.Duals.Levels = shapes, knots, a.finish(shapes, knots, cardinal)
 	return spanned && found
 }
 
 func (b *Basis) spanAbilities(test grid.Test, g grid.Grid, tolerance float64) bool {
-	a := abilityAxis(test, g)
-	for _, functions := range b.abilityFunctions(test, g) {
+	a, byShape := abilityAxis(test, g), b.abilityFunctions(test, g)
+	if byShape == nil {
+		return false
+	}
+	for _, functions := range byShape {
 		shapes, spanned := a.span(functions, tolerance)
 		if b.Terms.Abilities = append(b.Terms.Abilities, shapes); !spanned {
 			return false
 		}
 	}
-	knots, cardinal, found := a.interpolate(tolerance, simd.Unit)
+	knots, cardinal, found := a.interpolate(tolerance/finer, simd.Unit)
 	for _, shapes := range b.Terms.Abilities {
 		b.Duals.Abilities = append(b.Duals.Abilities, a.finish(shapes, knots, cardinal))
 	}
@@ -78,11 +81,12 @@ func (b *Basis) spanAbilities(test grid.Test, g grid.Grid, tolerance float64) bo
 	return found
 }
 
-// Serves reports whether the basis is so accurate for another test, on a grid of the same plan.
+// Serves reports whether the basis is so accurate for other items and populations, on the same grid.
+// The shapes of the levels serve any.
 func (b *Basis) Serves(test grid.Test, g grid.Grid, accuracy float64) bool {
 	weights, atKnots := abilityAxis(test, g).weights, make([]float64, len(b.Knots.Abilities))
-	worst := 0.0
-	for n, functions := range b.abilityFunctions(test, g) {
+	worst, byShape := 0.0, b.abilityFunctions(test, g)
+	for n, functions := range byShape {
 		for _, function := range functions {
 			for m, knot := range b.Knots.Abilities {
 				atKnots[m] = function[knot]
@@ -94,5 +98,5 @@ func (b *Basis) Serves(test grid.Test, g grid.Grid, accuracy float64) bool {
 			worst = max(worst, floats.Dot(function, function))
 		}
 	}
-	return math.Sqrt(worst) <= perAnswer(accuracy, test)
+	return byShape != nil && math.Sqrt(worst) <= perAnswer(accuracy, test)
 }

@@ -53,10 +53,14 @@ func levelFunctions(g grid.Grid) [][]float64 {
 }
 
 // abilityFunctions returns, for each shape of the levels, what its shapes of the abilities must span.
+// It returns nil if no basis can serve.
 func (b *Basis) abilityFunctions(test grid.Test, g grid.Grid) [][][]float64 {
 	abilities, levels := len(g.Abilities), len(b.Knots.Levels)
 	nodes := &grid.Subset{Abilities: every(1, abilities), Levels: b.Knots.Levels}
-	mixed := mixtures(test.Items, nodes.Of(g), abilityAxis(test, g).weights)
+	mixed, ok := mixtures(test.Items, nodes.Of(g), abilityAxis(test, g).weights)
+	if !ok {
+		return nil
+	}
 	for _, population := range extremes(test.Populations) {
 		prior := mixed.Extend(1).Values
 		floats.ScaleTo(prior[:abilities*levels], priorWeight, nodes.Pick(g, g.LogPrior(population)))
@@ -93,8 +97,9 @@ func extremes(populations []grid.Normal) []grid.Normal {
 }
 
 // mixtures returns sums of the items' logs and scores, with seeded random weights. If they
-// outnumber the shapes, they need the same shapes as the items do, for far less work.
-func mixtures(items []item.Item, g grid.Grid, weights []float64) simd.Table {
+// outnumber the shapes, they need the same shapes as the items do, for far less work. It reports
+// false if a chance underflows, since its scores are then not the derivatives of its log.
+func mixtures(items []item.Item, g grid.Grid, weights []float64) (simd.Table, bool) {
 	const count = 149 // a prime above mostShapes, so that each gets every kind of row
 	sums, logs, random := simd.NewTable(count, g.Size()), make([]float64, g.Size()), rand.New(rand.NewPCG(1, 1))
 	added, scale, spread := 0, math.Sqrt(count/float64(len(items))), make([]float64, g.Size())
@@ -115,7 +120,7 @@ func mixtures(items []item.Item, g grid.Grid, weights []float64) simd.Table {
 		influence := scoreWeight / max(information(it, curves, weights), leastInformation)
 		for x, p := range curves.P {
 			if simd.Log(logs, p); min(logs[0], logs[len(p)-1]) < -250 {
-				logs[0] = math.NaN() // no basis: where a chance underflows, its scores are not its log's derivatives
+				return sums, false
 			}
 			add(logs[:len(p)], 1)
 			for _, scores := range curves.Scores[x] {
@@ -123,7 +128,7 @@ func mixtures(items []item.Item, g grid.Grid, weights []float64) simd.Table {
 			}
 		}
 	}
-	return sums
+	return sums, true
 }
 
 // information returns about how much an answer tells of the item's first intercept.

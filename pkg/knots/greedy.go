@@ -89,7 +89,7 @@ func (a *axis) span(functions [][]float64, tolerance float64) (shapes [][]float6
 // interpolate returns knots from which all that was spanned can be told, and for each knot
 // the function that is 1 there and 0 at the others (Barrault, Maday, Nguyen and Patera 2004).
 func (a *axis) interpolate(tolerance float64, multiple int) (knots []int, cardinal [][]float64, ok bool) {
-	ok = exhaust(a.sized, a.weights, tolerance/finer, multiple, func(rest []float64) ([]float64, func([]float64) float64) {
+	ok = exhaust(a.sized, a.weights, tolerance, multiple, func(rest []float64) ([]float64, func([]float64) float64) {
 		knot, shape := blas64.Iamax(blas64.Vector{N: len(rest), Inc: 1, Data: rest}), make([]float64, len(rest))
 		floats.ScaleTo(shape, 1/rest[knot], rest)
 		for _, earlier := range cardinal {

@@ -30,7 +30,7 @@ func ChooseLevels(g grid.Grid, tolerance float64) FewLevels {
 			a.sized = append(a.sized, floats.ScaleTo(function, 1/floats.Norm(function, 2), function))
 		}
 	}
-	knots, cardinal, ok := a.interpolate(tolerance*finer, 1)
+	knots, cardinal, ok := a.interpolate(tolerance, 1)
 	if !ok || 3*len(knots) > 2*g.Levels {
 		return FewLevels{}
 	}

@@ -31,20 +31,27 @@ type motion struct{ levels, logWeights [][]float64 }
 func (r GuessingRule) motion(g grid.Grid, at grid.Guessing) (m motion) {
 	for _, coordinate := range r.Free {
 		var levels, logWeights []float64
-		if coordinate == Slope && r.Free[0] == Mean {
-			levels, logWeights = slices.Clone(m.levels[0]), slices.Clone(m.logWeights[0])
-		} else if coordinate == Spread {
-			levels, logWeights = motionAlong(Spread, g, at)
-		} else {
+		switch {
+		case coordinate != Slope:
+			levels, logWeights = motionAlong(coordinate, g, at)
+		case r.Free[0] == Mean:
+			levels, logWeights = timesAbility(g, m.levels[0]), timesAbility(g, m.logWeights[0])
+		default:
 			levels, logWeights = motionAlong(Mean, g, at)
-		}
-		for node := 0; coordinate == Slope && node < len(levels); node++ { // logit μ = logit(mean) + slope·θ
-			theta := g.Abilities[node/g.Levels]
-			levels[node], logWeights[node] = theta*levels[node], theta*logWeights[node]
+			levels, logWeights = timesAbility(g, levels), timesAbility(g, logWeights)
 		}
 		m.levels, m.logWeights = append(m.levels, levels), append(m.logWeights, logWeights)
 	}
 	return m
+}
+
+// timesAbility turns a motion along the mean into that along the slope: logit μ = logit(mean) + slope·θ.
+func timesAbility(g grid.Grid, motion []float64) []float64 {
+	product := make([]float64, len(motion))
+	for node, speed := range motion {
+		product[node] = g.Abilities[node/g.Levels] * speed
+	}
+	return product
 }
 
 // motionAlong takes central differences in one coordinate.
