@@ -3,6 +3,7 @@ package calibrate
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -25,21 +26,20 @@ func (f *fit) grid(e mstep.Estimates) grid.Grid { return f.Plan.Grid(f.design.Gr
 
 // The errors that a basis may leave in an examinee's log-likelihood, at the usual tolerance.
 const (
-	roughBasis     = 1e-3 // while each pass gains more than that
-	errorsBasis    = 1e-4 // for standard errors
-	twoAxesBasis   = 1e-5 // which moves estimates by a few millionths
-	abilitiesBasis = 1e-6 // on θ alone a further digit costs few terms, and a rough basis saves little
+	roughBasis  = 3e-4
+	errorsBasis = 1e-4 // for standard errors
+	fineBasis   = 1e-6 // which moves estimates by a few millionths, even where many examinees misfit
 )
 
+// basisAccuracy allows a rough basis for the first passes, far from the maximum. That pays
+// on θ × ϑ, where it has half the terms.
 func (f *fit) basisAccuracy(final bool) float64 {
-	stricter := min(f.options.Tolerance/usualTolerance, 1)
-	switch last := len(f.Iterations) - 1; {
-	case !f.design.hasPersonalGuessing():
-		return stricter * abilitiesBasis
-	case !final && (last < 1 || f.Iterations[last].LogLikelihood-f.Iterations[last-1].LogLikelihood > roughBasis*f.mass):
+	const mostPasses, far = 15, 0.01
+	cameNear := slices.ContainsFunc(f.Iterations, func(i Iteration) bool { return i.Distance < far })
+	if !final && !cameNear && len(f.Iterations) < mostPasses && f.design.hasPersonalGuessing() {
 		return roughBasis
 	}
-	return stricter * twoAxesBasis
+	return fineBasis * min(f.options.Tolerance/usualTolerance, 1)
 }
 
 // replan makes sure that the grid and its basis suit the estimates, once those have moved a fair way.
@@ -52,6 +52,9 @@ func (f *fit) replan(e mstep.Estimates) (regridded bool, blur float64) {
 	}
 	f.Planned, regridded = vector, f.regrid(e, false)
 	f.Basis = f.chooseBasis(e, f.grid(e), accuracy)
+	if before != nil && before.Accuracy > accuracy {
+		f.Accelerator.Started = false // a secant across the change would measure the rough basis's error
+	}
 	for _, basis := range [...]*knots.Basis{before, f.Basis} {
 		if basis != nil {
 			blur = max(blur, basis.Accuracy)

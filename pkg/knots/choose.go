@@ -36,44 +36,44 @@ func perAnswer(accuracy float64, test grid.Test) float64 {
 	return accuracy / math.Sqrt(float64(test.Answers()))
 }
 
-func levelAxis(g grid.Grid) *axis {
+func levelAxis(g grid.Grid, accuracy float64) *axis {
 	shares := slices.Repeat([]float64{1e-300}, g.Levels)
 	for node, weight := range g.GuessingWeights {
 		shares[node%g.Levels] += weight
 	}
-	return newAxis(shares)
+	return newAxis(shares, accuracy)
 }
 
-func abilityAxis(test grid.Test, g grid.Grid) *axis {
+func abilityAxis(test grid.Test, g grid.Grid, accuracy float64) *axis {
 	shares := make([]float64, len(g.Abilities))
 	for _, population := range test.Populations {
 		for k, weight := range g.Weights(population) {
 			shares[k] = max(shares[k], weight)
 		}
 	}
-	return newAxis(shares)
+	return newAxis(shares, accuracy)
 }
 
 func (b *Basis) spanLevels(g grid.Grid, tolerance float64) bool {
-	a := levelAxis(g)
-	shapes, spanned := a.span(levelFunctions(g), tolerance)
-	knots, cardinal, found := a.interpolate(tolerance/finer, 1)
+	a := levelAxis(g, b.Accuracy)
+	shapes, sized := a.span(levelFunctions(g), tolerance)
+	knots, cardinal, found := a.interpolate(sized, tolerance/finer, 1)
 	b.Terms.Levels, b.Knots.Levels, b.Duals.Levels = shapes, knots, a.finish(shapes, knots, cardinal)
-	return spanned && found
+	return sized != nil && found
 }
 
 func (b *Basis) spanAbilities(test grid.Test, g grid.Grid, tolerance float64) bool {
-	a, byShape := abilityAxis(test, g), b.abilityFunctions(test, g)
+	a, byShape := abilityAxis(test, g, b.Accuracy), b.abilityFunctions(test, g)
 	if byShape == nil {
 		return false
 	}
-	for _, functions := range byShape {
-		shapes, spanned := a.span(functions, tolerance)
-		if b.Terms.Abilities = append(b.Terms.Abilities, shapes); !spanned {
-			return false
-		}
+	b.Terms.Abilities = make([][][]float64, len(byShape))
+	sized := make([][][]float64, len(byShape))
+	inHalves(len(byShape), func(_, n int) { b.Terms.Abilities[n], sized[n] = a.span(byShape[n], tolerance) })
+	if slices.ContainsFunc(sized, func(shapes [][]float64) bool { return shapes == nil }) {
+		return false
 	}
-	knots, cardinal, found := a.interpolate(tolerance/finer, simd.Unit)
+	knots, cardinal, found := a.interpolate(slices.Concat(sized...), tolerance/finer, simd.Unit)
 	for _, shapes := range b.Terms.Abilities {
 		b.Duals.Abilities = append(b.Duals.Abilities, a.finish(shapes, knots, cardinal))
 	}
@@ -84,7 +84,7 @@ func (b *Basis) spanAbilities(test grid.Test, g grid.Grid, tolerance float64) bo
 // Serves reports whether the basis is so accurate for other items and populations, on the same grid.
 // The shapes of the levels serve any.
 func (b *Basis) Serves(test grid.Test, g grid.Grid, accuracy float64) bool {
-	weights, atKnots := abilityAxis(test, g).weights, make([]float64, len(b.Knots.Abilities))
+	weights, atKnots := abilityAxis(test, g, b.Accuracy).weights, make([]float64, len(b.Knots.Abilities))
 	worst, byShape := 0.0, b.abilityFunctions(test, g)
 	for n, functions := range byShape {
 		for _, function := range functions {

@@ -36,11 +36,11 @@ func (p Products) combined(coefficients simd.Table) simd.Table {
 
 // inLanes makes a table of this width from another, as many rows at a time as there are lanes.
 func inLanes(in simd.Table, width int, some func(l *lanes, in, out simd.Table)) simd.Table {
-	var l lanes
+	var memory [2]lanes
 	out := simd.NewTable(in.Len(), width)
-	for first := 0; first < in.Len(); first += simd.Wide {
-		end := min(first+simd.Wide, in.Len())
-		some(&l, in.Rows(first, end), out.Rows(first, end))
-	}
+	inHalves((in.Len()+simd.Wide-1)/simd.Wide, func(half, n int) {
+		first, end := n*simd.Wide, min((n+1)*simd.Wide, in.Len())
+		some(&memory[half], in.Rows(first, end), out.Rows(first, end))
+	})
 	return out
 }

@@ -41,30 +41,29 @@ const finer = 10
 
 // An axis is where the shapes of the abilities, or of the levels, are made. Its functions
 // are multiplied by its weights, whose squares sum to 1.
-type axis struct {
-	weights []float64
-	sized   [][]float64 // every shape, times the most that a function held of it
-}
+type axis struct{ weights []float64 }
 
-// newAxis weighs errors by the share of the examinees at each node. Hardly anyone is
-// expected at the ends, but real data have some there.
-func newAxis(shares []float64) *axis {
+// newAxis weighs errors by the share of the examinees at each node. Hardly anyone is expected at
+// the ends, but real data have some there, and a large error would make a peak that is none.
+func newAxis(shares []float64, accuracy float64) *axis {
 	a, most := &axis{weights: make([]float64, len(shares))}, slices.Max(shares)
 	for n, share := range shares {
-		a.weights[n] = max(math.Sqrt(share/most), 0.01)
+		a.weights[n] = max(math.Sqrt(share/most), 2*math.Sqrt(accuracy), 0.01)
 	}
 	floats.Scale(1/floats.Norm(a.weights, 2), a.weights)
 	return a
 }
 
 // span returns orthonormal shapes that span the functions, the constant first. It uses the functions up.
-func (a *axis) span(functions [][]float64, tolerance float64) (shapes [][]float64, ok bool) {
+// sized has those and some finer ones, each times the most that a function held of it. Both are nil
+// if that takes too many.
+func (a *axis) span(functions [][]float64, tolerance float64) (shapes, sized [][]float64) {
 	for _, function := range functions {
 		simd.Product(function, function, a.weights)
 	}
 	var sizes []float64
 	needed := 1
-	ok = exhaust(functions, a.weights, tolerance/finer, 1, func(rest []float64) ([]float64, func([]float64) float64) {
+	ok := exhaust(functions, a.weights, tolerance/finer, 1, func(rest []float64) ([]float64, func([]float64) float64) {
 		shape, m := slices.Clone(rest), len(shapes)
 		for _, earlier := range shapes { // rounding has left some of them
 			floats.AddScaled(shape, -floats.Dot(shape, earlier), earlier)
@@ -80,16 +79,19 @@ func (a *axis) span(functions [][]float64, tolerance float64) (shapes [][]float6
 			return share
 		}
 	})
-	for m, shape := range shapes {
-		a.sized = append(a.sized, floats.ScaleTo(make([]float64, len(shape)), sizes[m], shape))
+	if !ok {
+		return nil, nil
 	}
-	return shapes[:needed], ok
+	for m, shape := range shapes {
+		sized = append(sized, floats.ScaleTo(make([]float64, len(shape)), sizes[m], shape))
+	}
+	return shapes[:needed], sized
 }
 
-// interpolate returns knots from which all that was spanned can be told, and for each knot
+// interpolate returns knots from which the functions, which it uses up, can be told, and for each knot
 // the function that is 1 there and 0 at the others (Barrault, Maday, Nguyen and Patera 2004).
-func (a *axis) interpolate(tolerance float64, multiple int) (knots []int, cardinal [][]float64, ok bool) {
-	ok = exhaust(a.sized, a.weights, tolerance, multiple, func(rest []float64) ([]float64, func([]float64) float64) {
+func (a *axis) interpolate(functions [][]float64, tolerance float64, multiple int) (knots []int, cardinal [][]float64, ok bool) {
+	ok = exhaust(functions, a.weights, tolerance, multiple, func(rest []float64) ([]float64, func([]float64) float64) {
 		knot, shape := blas64.Iamax(blas64.Vector{N: len(rest), Inc: 1, Data: rest}), make([]float64, len(rest))
 		floats.ScaleTo(shape, 1/rest[knot], rest)
 		for _, earlier := range cardinal {

@@ -9,6 +9,7 @@ import (
 
 // An Integrator integrates posteriors over the whole grid. It serves many goroutines.
 type Integrator struct {
+	floor             float64 // the log of a share of the top that the basis's own error dwarfs
 	whole, sample     *transform
 	abilities, levels []simd.Chord // by node, between those of the sample
 }
@@ -17,6 +18,7 @@ type Integrator struct {
 func (b *Basis) Integrator() *Integrator {
 	return &Integrator{
 		whole: newTransform(b.Terms, nil, nil), sample: newTransform(b.Terms, b.Sample.Abilities, b.Sample.Levels),
+		floor:     2 * math.Log(b.Accuracy),
 		abilities: chords(b.Sample.Abilities), levels: chords(b.Sample.Levels),
 	}
 }
@@ -42,7 +44,7 @@ type Room struct {
 // exp(log − top). It leaves out nodes where that is below exp(floor) in every row.
 func (i *Integrator) Integrate(r *Room, rows simd.Table, tops []float64, floor float64) {
 	load(&r.terms, rows)
-	abilities := i.locate(r, tops[:rows.Len()], floor-bulge)
+	abilities := i.locate(r, tops[:rows.Len()], max(floor, i.floor)-bulge)
 	for lane, top := range tops[:rows.Len()] {
 		r.terms.Values[lane] -= top
 	}

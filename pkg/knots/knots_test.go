@@ -104,6 +104,21 @@ func TestNoPeakIsMissed(t *testing.T) {
 	}
 }
 
+// Errors are largest at the grid's corners, where hardly anyone is expected, and hard items add theirs up there.
+func TestARoughBasisMakesNoFalsePeak(t *testing.T) {
+	const rough, examinees = 1e-3, 1000
+	test, random := longTest(500, item.PersonalGuessing), rand.New(rand.NewPCG(2, 2))
+	for i := range test.Items {
+		slope := 0.9 + 1.5*random.Float64()
+		test.Items[i].Coefficients = []float64{slope, slope * 1.2 * random.NormFloat64()}
+	}
+	g, shard := planned(test), draw(test, examinees, 0)
+	got, _ := fit(test, g, knots.Choose(test, g, rough), shard)
+	if want, _ := fit(test, g, nil, shard); !(math.Abs(got-want) <= rough*examinees) {
+		t.Errorf("log-likelihood %.10g, want %.10g", got, want)
+	}
+}
+
 func TestABasisServesUntilAnItemLeavesIt(t *testing.T) {
 	test := longTest(200, item.PersonalGuessing)
 	g := planned(test)

@@ -20,17 +20,18 @@ func ChooseLevels(g grid.Grid, tolerance float64) FewLevels {
 	if g.Levels == 1 {
 		return FewLevels{}
 	}
-	a := levelAxis(g)
+	a := levelAxis(g, tolerance)
+	var functions [][]float64
 	for _, p := range guessingChances(g) {
 		reciprocal := make([]float64, len(p))
 		for l, weight := range a.weights {
 			p[l], reciprocal[l] = weight*p[l], weight/p[l]
 		}
 		for _, function := range [...][]float64{p, reciprocal} {
-			a.sized = append(a.sized, floats.ScaleTo(function, 1/floats.Norm(function, 2), function))
+			functions = append(functions, floats.ScaleTo(function, 1/floats.Norm(function, 2), function))
 		}
 	}
-	knots, cardinal, ok := a.interpolate(tolerance, 1)
+	knots, cardinal, ok := a.interpolate(functions, tolerance, 1)
 	if !ok || 3*len(knots) > 2*g.Levels {
 		return FewLevels{}
 	}

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -9,36 +11,62 @@ import (
 // wide is the length of the rows that combine takes.
 const wide = 64
 
-// combine keeps eight vectors of one row's sums in registers.
+// combine keeps the sums of two rows in registers, which halves the loads, and then does a last row alone.
 func (s isa) combine() {
 	s.function("combine", "func(out, weights, in *float64, rows, depth, outStride, weightStride int)")
 	out, weights, in, rows, depth := integer("out"), integer("weights"), integer("in"), integer("rows"), integer("depth")
 	outStride, weightStride := integer("outStride"), integer("weightStride")
-	repeat("row", rows, func() {
-		for first := 0; first < wide/s.lanes; first += 8 {
-			var sums [8]reg.VecVirtual
+	for _, together := range []int{2, 1} {
+		name := func(part string, first int) string { return fmt.Sprintf("%s%dby%d", part, first, together) }
+		Label(name("rows", 0))
+		CMPQ(rows, Imm(uint64(together)))
+		JB(LabelRef(name("fewer", 0)))
+		// place addresses row r of some rows that lie a stride apart.
+		place := func(base, stride reg.Register, r, vector int) Mem {
+			at := s.at(base, vector)
+			if r > 0 {
+				at.Index, at.Scale = stride, 1
+			}
+			return at
+		}
+		vectors := max(s.lanes, unit/together)
+		for first := 0; first < wide/s.lanes; first += vectors {
+			sums := make([][]reg.VecVirtual, vectors)
 			for v := range sums {
-				sums[v] = s.zero()
+				for range together {
+					sums[v] = append(sums[v], s.zero())
+				}
 			}
 			weight, row, remaining := GP64(), GP64(), GP64()
 			MOVQ(weights, weight)
 			MOVQ(in, row)
 			MOVQ(depth, remaining)
-			repeat([]string{"term", "laterTerm"}[first/8], remaining, func() {
-				factor := s.broadcast(Mem{Base: weight})
-				for v, sum := range sums {
-					VFMADD231PD(s.at(row, first+v), factor, sum)
+			repeat(name("term", first), remaining, func() {
+				var factors []reg.VecVirtual
+				for r := range together {
+					factors = append(factors, s.broadcast(place(weight, weightStride, r, 0)))
+				}
+				for v, own := range sums {
+					value := s.load(s.at(row, first+v))
+					for r, sum := range own {
+						VFMADD231PD(value, factors[r], sum)
+					}
 				}
 				ADDQ(Imm(8), weight)
 				ADDQ(U32(8*wide), row)
 			})
-			for v, sum := range sums {
-				VMOVUPD(sum, s.at(out, first+v))
+			for v, own := range sums {
+				for r, sum := range own {
+					VMOVUPD(sum, place(out, outStride, r, first+v))
+				}
 			}
 		}
-		ADDQ(outStride, out)
-		ADDQ(weightStride, weights)
-	})
+		LEAQ(Mem{Base: out, Index: outStride, Scale: uint8(together)}, out)
+		LEAQ(Mem{Base: weights, Index: weightStride, Scale: uint8(together)}, weights)
+		SUBQ(Imm(uint64(together)), rows)
+		JMP(LabelRef(name("rows", 0)))
+		Label(name("fewer", 0))
+	}
 	finish()
 }
 
