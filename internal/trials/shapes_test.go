@@ -94,9 +94,10 @@ func shapes() []shape {
 	for _, long := range []shape{
 		{name: "2pl", items: 250}, {name: "3pl", model: item.ThreePL, items: 250}, {name: "graded", model: item.Graded, items: 100},
 		{name: "holes", design: holes, items: 250}, {name: "personal-guessing", model: item.PersonalGuessing, items: 50},
+		{name: "personal-guessing-defaults", model: item.PersonalGuessing, items: 50, with: defaults},
 	} {
 		for _, items := range []int{long.items, 10 * long.items} {
-			all = append(all, shape{name: fmt.Sprint("tenfold/", long.name, "-", items), model: long.model, design: long.design, items: items, examinees: 20_000})
+			all = append(all, shape{name: fmt.Sprint("tenfold/", long.name, "-", items), model: long.model, design: long.design, with: long.with, items: items, examinees: 20_000})
 		}
 	}
 	for _, model := range item.Models() {

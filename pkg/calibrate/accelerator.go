@@ -25,9 +25,9 @@ type accelerator struct {
 	Seen    int // secants, the forgotten ones too
 	Started bool
 	Misled  bool
-	// Trusted says that the next trial is a plain EM step, or on another grid, and
-	// so is not compared with Best.
+	// Trusted says that the next trial is a plain EM step, and so is not compared with Best.
 	Trusted  bool
+	Excused  int     // trials that fell, but on a new grid
 	Failures int     // trials rejected since Best
 	Radius   float64 // the longest move to try
 	// Slowness is the most by which a move has exceeded the change that it made in
@@ -39,6 +39,7 @@ const (
 	memory      = 12 // secants
 	widestMove  = 2
 	maxFailures = 3
+	mostExcuses = 25
 )
 
 // restarted returns an accelerator for a changed objective.
@@ -50,6 +51,13 @@ func (a *accelerator) fresh() bool { return !a.Started && a.Seen == 0 }
 // accepts reports whether a trial is no lower than the best, give or take blur.
 func (a *accelerator) accepts(objective, blur float64) bool {
 	return !a.Started || objective >= a.Best.Objective-blur || a.Trusted && !math.IsNaN(objective)
+}
+
+// excuses reports whether a lower trial is taken because its grid is new, and counts it. An overshoot
+// changes the grid too, so without a limit a fit could swing between two grids for ever.
+func (a *accelerator) excuses(objective float64) bool {
+	a.Excused++
+	return a.Excused <= mostExcuses && !math.IsNaN(objective)
 }
 
 // next takes in a trial, and returns the next one and the distance from the best

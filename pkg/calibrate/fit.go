@@ -102,7 +102,6 @@ const nearEnd = 0.5
 func (f *fit) iterate(ctx context.Context) (Iteration, error) {
 	at := f.Trial
 	regridded, basisBlur := f.replan(at)
-	f.Accelerator.Trusted = f.Accelerator.Trusted || regridded
 	request := f.request(at, f.grid(at))
 	request.Basis = f.Basis
 	if f.linkage == nil {
@@ -119,7 +118,7 @@ func (f *fit) iterate(ctx context.Context) (Iteration, error) {
 	step := objective.Maximise(at)
 	// Skipped nodes, a new basis and rounding blur the objective by about this much.
 	blur := (2e-10+basisBlur)*f.mass + 1e-14*math.Abs(logLikelihood)
-	accepted := f.Accelerator.accepts(logLikelihood+step.LogPrior, blur)
+	accepted := f.Accelerator.accepts(logLikelihood+step.LogPrior, blur) || regridded && f.Accelerator.excuses(logLikelihood)
 	iteration := Iteration{Number: len(f.Iterations) + 1, LogLikelihood: logLikelihood, Distance: widestMove, Rejected: !accepted}
 	if accepted {
 		f.Best, f.BestGrid, f.BestFit = at, request.Grid, logLikelihood

@@ -106,7 +106,7 @@ func TestNoPeakIsMissed(t *testing.T) {
 
 // Errors are largest at the grid's corners, where hardly anyone is expected, and hard items add theirs up there.
 func TestARoughBasisMakesNoFalsePeak(t *testing.T) {
-	const rough, examinees = 1e-3, 1000
+	const rough, examinees = 3e-3, 1000
 	test, random := longTest(500, item.PersonalGuessing), rand.New(rand.NewPCG(2, 2))
 	for i := range test.Items {
 		slope := 0.9 + 1.5*random.Float64()
