@@ -45,8 +45,7 @@ func jacobi(p, q float64, nodes, weights []float64) {
 	copy(nodes, diagonal)
 	copy(weights, beside)
 	gonum.Implementation{}.Dsterf(n, nodes, weights)
-	behind, current := make([]float64, n), slices.Repeat([]float64{1}, n)
-	squares := append(weights[:0], current...)
+	behind, current, squares := make([]float64, n), slices.Repeat([]float64{1}, n), slices.Repeat([]float64{1}, n)
 	for m := range n - 1 {
 		perBeside := 1 / beside[m]
 		for l, x := range nodes {
