@@ -17,7 +17,7 @@ func (d directions) pull(gradient []float64, low, high int) move {
 	return move{floats.Dot(gradient[low:high], d.shift[low:high]), floats.Dot(gradient[low:high], d.stretch[low:high])}
 }
 
-// longStep returns how far an M-step should have moved, along the scale where plain EM crawls.
+// longStep returns how far an M-step should have moved, along the scale and its warps, where plain EM crawls.
 func (f *fit) longStep(from mstep.Estimates, step mstep.Step) []float64 {
 	var along directions
 	along.shift, along.stretch = f.Rules.ScaleDirections(from)
@@ -27,7 +27,25 @@ func (f *fit) longStep(from mstep.Estimates, step mstep.Step) []float64 {
 	if gain > 0 {
 		f.Stride = max(f.Stride, floats.Dot(long, step.Gradient)/gain)
 	}
+	warped := f.Warps.Move(step.Gradient)
+	if length := longest(warped); length < math.Inf(1) {
+		floats.AddScaled(long, farthestShift/max(length, farthestShift), warped)
+	}
 	return long
+}
+
+// warps returns none where they would save few passes, or the passes are cheap. In
+// a small sample they can also lead astray, as the likelihood is far from quadratic.
+func (f *fit) warps(e mstep.Estimates, counts *mstep.Objective) mstep.Warps {
+	const fewestPerExaminee, fewestPerItem = 40, 1000
+	answers := 0.0
+	for _, it := range f.design.Items {
+		answers += floats.Sum(it.Counts)
+	}
+	if len(f.Iterations) == 0 || answers < fewestPerExaminee*f.mass || answers < fewestPerItem*float64(len(e.Items)) {
+		return mstep.Warps{}
+	}
+	return counts.Warps(e)
 }
 
 // expands reports whether moving the whole scale changes nothing but the reference group.

@@ -24,6 +24,7 @@ type State struct {
 	Iterations  []Iteration
 	Accelerator accelerator
 	Springs     []spring
+	Warps       mstep.Warps
 	Stride      float64 // the most by which the linkage has lengthened a step
 
 	Plan    grid.Plan
@@ -95,7 +96,7 @@ func (f *fit) climb(ctx context.Context) error {
 	return nil
 }
 
-// nearEnd is the distance from the maximum within which the springs hardly change.
+// nearEnd is the distance from the maximum within which the springs and the warps hardly change.
 const nearEnd = 0.5
 
 // iterate makes one E-step and one M-step, and chooses the next trial.
@@ -130,7 +131,7 @@ func (f *fit) iterate(ctx context.Context) (Iteration, error) {
 			step, f.Accelerator = objective.Maximise(at), f.Accelerator.restarted()
 		}
 		if f.Accelerator.fresh() || f.Iterations[len(f.Iterations)-1].Distance > nearEnd {
-			f.Springs = f.springs(at, objective)
+			f.Springs, f.Warps = f.springs(at, objective), f.warps(at, objective)
 		}
 	}
 	trial := point{Vector: f.Rules.Vector(at), Objective: logLikelihood + step.LogPrior, Gradient: step.Gradient, Plain: step.Next}

@@ -137,7 +137,7 @@ func TestResumingAnywhereGivesTheSameBits(t *testing.T) {
 	shard.Columns[3].Categories = shard.Columns[0].Categories // so that the guard acts too
 	data, design := prepare(shard, models...)
 	resumeEverywhere(t, data, design)
-	data, design = prepare(draw(randomItems(2, 130, item.PersonalGuessing), 300), item.PersonalGuessing) // counted at knots
+	data, design = prepare(draw(randomItems(2, 130, item.PersonalGuessing), 1000), item.PersonalGuessing) // with knots and warps
 	resumeEverywhere(t, data, design)
 }
 

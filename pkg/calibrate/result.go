@@ -46,7 +46,8 @@ func (f *fit) result(ctx context.Context) (*Result, error) {
 // is not positive definite.
 func (f *fit) standardErrors(ctx context.Context, masses []float64) (*Errors, error) {
 	e := f.Best
-	request := covariance.Request{Request: f.request(e, f.BestGrid), Rules: f.Rules, Guessing: e.Guessing, Slowness: f.Accelerator.Slowness * max(f.Stride, 1), Weighted: f.design.Weighted}
+	slowness := max(f.Accelerator.Slowness*max(f.Stride, 1), f.Warps.Slowness)
+	request := covariance.Request{Request: f.request(e, f.BestGrid), Rules: f.Rules, Guessing: e.Guessing, Slowness: slowness, Weighted: f.design.Weighted}
 	if f.BestGrid.Levels > 1 { // on θ alone, a posterior has fewer nodes than a basis has terms
 		request.Scores = f.chooseBasis(e, f.BestGrid, errorsBasis)
 	}

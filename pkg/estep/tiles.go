@@ -8,11 +8,11 @@ import (
 )
 
 const (
-	// tileValues is the size of a tile, which the second-level cache should hold.
-	tileValues = 128 << 10
+	// tileValues is the size of a tile, which should fit the second-level cache even where two threads share it.
+	tileValues = 64 << 10
 	// roundValues bounds the values of the batches that share the making of the tiles,
 	// unless the cells' logs take more.
-	roundValues = 1536 << 10
+	roundValues = 2048 << 10
 )
 
 // A seat is a batch in a round, with the nodes to be worked on. On θ × ϑ a posterior is a

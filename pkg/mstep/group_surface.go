@@ -22,6 +22,10 @@ type groupSurface struct {
 	prior   float64
 }
 
+func (o *Objective) groupSurface(e Estimates, group int) *groupSurface {
+	return &groupSurface{grid: o.Grid, rule: o.Rules.Groups[group], from: e.Populations[group], counts: o.Grid.OverLevels(o.Groups[group])}
+}
+
 // groupScores returns a population's weights, and their logs' derivatives in its coordinates.
 func groupScores(g grid.Grid, population grid.Normal) (weights []float64, scores [][]float64) {
 	weights, scores = g.Weights(population), [][]float64{make([]float64, len(g.Abilities)), make([]float64, len(g.Abilities))}

@@ -95,8 +95,7 @@ func (o *Objective) eachBlock(e Estimates, visit func(b *solver, s surface, bloc
 				items.reset(e.Items[block], o.Rules.Items[block], o.Items[block])
 				visit(b, items, block, low, high)
 			case group < len(e.Populations):
-				counts := o.Grid.OverLevels(o.Groups[group])
-				visit(b, &groupSurface{grid: o.Grid, rule: o.Rules.Groups[group], from: e.Populations[group], counts: counts}, block, low, high)
+				visit(b, o.groupSurface(e, group), block, low, high)
 			default:
 				visit(b, o.guessingSurface(e), block, low, high)
 			}
