@@ -7,6 +7,7 @@ type kernels interface {
 	name() string
 	gather(block, table Table, lists Lists, span Span, add bool)
 	scatter(table, block Table, scales []float64, lists Lists, span Span)
+	blend(block, table Table, scales []float64, lists Lists, span Span)
 	peaks(block Table, tops, envelope []float64, span Span)
 	exponentiate(block Table, tops, sums []float64, span Span)
 	log(logs, values []float64)
@@ -40,6 +41,13 @@ func GatherMore(block, table Table, lists Lists, span Span) {
 func Scatter(table, block Table, scales []float64, lists Lists, span Span) {
 	if fit(&block, &table, &lists, span) {
 		chosen.scatter(table, block, scales[:lists.Len()], lists, span)
+	}
+}
+
+// Blend is GatherMore with a scale for each row in the lists, one list after another.
+func Blend(block, table Table, scales []float64, lists Lists, span Span) {
+	if fit(&block, &table, &lists, span) {
+		chosen.blend(block, table, scales[:lists.starts[lists.Len()]-lists.starts[0]], lists, span)
 	}
 }
 

@@ -11,6 +11,9 @@ func gatherAVX2(table *float64, block *float64, rows *uint16, starts *uint32, li
 func scatterAVX2(table *float64, block *float64, rows *uint16, starts *uint32, lists int, stride int, blockStride int, units int, scales *float64)
 
 //go:noescape
+func blendAVX2(table *float64, block *float64, rows *uint16, starts *uint32, lists int, stride int, blockStride int, units int, scales *float64)
+
+//go:noescape
 func peaksAVX2(block *float64, tops *float64, envelope *float64, rows int, stride int, bytes int)
 
 //go:noescape
@@ -45,6 +48,9 @@ func gatherAVX512(table *float64, block *float64, rows *uint16, starts *uint32, 
 
 //go:noescape
 func scatterAVX512(table *float64, block *float64, rows *uint16, starts *uint32, lists int, stride int, blockStride int, units int, scales *float64)
+
+//go:noescape
+func blendAVX512(table *float64, block *float64, rows *uint16, starts *uint32, lists int, stride int, blockStride int, units int, scales *float64)
 
 //go:noescape
 func peaksAVX512(block *float64, tops *float64, envelope *float64, rows int, stride int, bytes int)

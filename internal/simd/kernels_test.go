@@ -69,6 +69,17 @@ func TestScatterMatchesPlain(t *testing.T) {
 	})
 }
 
+func TestBlendMatchesPlain(t *testing.T) {
+	matchesPlain(t, 1e-14, func(k kernels, random *rand.Rand, width int, span Span) []float64 {
+		block, scales := randomTable(random, 4, width), make([]float64, 30)
+		for n := range scales {
+			scales[n] = random.Float64()
+		}
+		k.blend(block, randomStrip(random, 20, span), scales, randomLists(random, 5, 20).Slice(2, 5), span)
+		return block.Values
+	})
+}
+
 func TestPeaksMatchesPlain(t *testing.T) {
 	matchesPlain(t, 0, func(k kernels, random *rand.Rand, width int, span Span) []float64 {
 		tops, envelope := make([]float64, 6), randomTable(random, 2, width).Values

@@ -51,6 +51,22 @@ func (plain) scatter(table, block Table, scales []float64, lists Lists, span Spa
 	}
 }
 
+func (plain) blend(block, table Table, scales []float64, lists Lists, span Span) {
+	for n := range lists.Len() {
+		rows := lists.At(n)
+		for k := span.Low; k < span.High; k += Unit {
+			sum, values := unitAt(block.Values, block.at(n, k)), table.Values[table.at(0, k):]
+			a, b, c, d, e, f, g, h := sum[0], sum[1], sum[2], sum[3], sum[4], sum[5], sum[6], sum[7]
+			for m, s := range scales[:len(rows)] {
+				u := unitAt(values, int(rows[m])*table.Stride)
+				a, b, c, d, e, f, g, h = a+s*u[0], b+s*u[1], c+s*u[2], d+s*u[3], e+s*u[4], f+s*u[5], g+s*u[6], h+s*u[7]
+			}
+			sum[0], sum[1], sum[2], sum[3], sum[4], sum[5], sum[6], sum[7] = a, b, c, d, e, f, g, h
+		}
+		scales = scales[len(rows):]
+	}
+}
+
 func (plain) peaks(block Table, tops, envelope []float64, span Span) {
 	for k := range envelope {
 		envelope[k] = math.Inf(-1)

@@ -14,12 +14,12 @@ func available() []kernels {
 	if cpu.X86.HasAVX2 && cpu.X86.HasFMA {
 		if cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL {
 			sets = append(sets, &vector{
-				"avx512", 8, 12, gatherAVX512, scatterAVX512, peaksAVX512, exponentiateAVX512, logAVX512,
+				"avx512", 8, 12, gatherAVX512, scatterAVX512, blendAVX512, peaksAVX512, exponentiateAVX512, logAVX512,
 				logisticAVX512, quotientAVX512, productAVX512, convolveAVX512, mulAddAVX512, dotsAVX512, combineAVX512,
 			})
 		}
 		sets = append(sets, &vector{
-			"avx2", 4, 6, gatherAVX2, scatterAVX2, peaksAVX2, exponentiateAVX2, logAVX2,
+			"avx2", 4, 6, gatherAVX2, scatterAVX2, blendAVX2, peaksAVX2, exponentiateAVX2, logAVX2,
 			logisticAVX2, quotientAVX2, productAVX2, convolveAVX2, mulAddAVX2, dotsAVX2, combineAVX2,
 		})
 	}
@@ -34,6 +34,7 @@ type vector struct {
 
 	gatherUnits      func(table, block *float64, rows *uint16, starts *uint32, lists, stride, blockStride, units int, add bool)
 	scatterUnits     func(table, block *float64, rows *uint16, starts *uint32, lists, stride, blockStride, units int, scales *float64)
+	blendUnits       func(table, block *float64, rows *uint16, starts *uint32, lists, stride, blockStride, units int, scales *float64)
 	peakRows         func(block, tops, envelope *float64, rows, stride, bytes int)
 	exponentiateRows func(block, tops, sums *float64, rows, stride, bytes int)
 	logUnits         func(logs, values *float64, bytes int)
@@ -61,6 +62,13 @@ func (v *vector) scatter(table, block Table, scales []float64, lists Lists, span
 	for k := span.Low; k < span.High; k += v.maxUnits * Unit {
 		units := min(v.maxUnits, (span.High-k)/Unit)
 		v.scatterUnits(table.address(k), block.address(k), unsafe.SliceData(lists.rows), &lists.starts[0], lists.Len(), 8*table.Stride, 8*block.Stride, units, &scales[0])
+	}
+}
+
+func (v *vector) blend(block, table Table, scales []float64, lists Lists, span Span) {
+	for k := span.Low; k < span.High; k += v.maxUnits * Unit {
+		units := min(v.maxUnits, (span.High-k)/Unit)
+		v.blendUnits(table.address(k), block.address(k), unsafe.SliceData(lists.rows), &lists.starts[0], lists.Len(), 8*table.Stride, 8*block.Stride, units, unsafe.SliceData(scales))
 	}
 }
 

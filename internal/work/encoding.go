@@ -2,33 +2,38 @@ package work
 
 import (
 	"bytes"
-	"encoding"
 	"encoding/gob"
 	"fmt"
+
+	"github.com/thetagrid/thetagrid/pkg/fixed"
 )
 
-// A selfEncoding value does without gob, which would copy its bytes four more times.
-type selfEncoding interface {
-	encoding.BinaryAppender
-	encoding.BinaryUnmarshaler
+// bulkOf lists a value's long totals. They travel after its gob, which would copy them five more times.
+func bulkOf[T any](value *T) []*fixed.Sums {
+	if bulky, ok := any(value).(interface{ Bulk() []*fixed.Sums }); ok {
+		return bulky.Bulk()
+	}
+	return nil
 }
 
+// appendEncoded takes the bulk out of the value.
 func appendEncoded[T any](data []byte, value *T) ([]byte, error) {
-	if own, ok := any(value).(selfEncoding); ok {
-		return own.AppendBinary(data)
+	var bulk []fixed.Sums
+	for _, sums := range bulkOf(value) {
+		bulk, *sums = append(bulk, *sums), fixed.Sums{}
 	}
 	buffer := bytes.NewBuffer(data)
 	if err := gob.NewEncoder(buffer).Encode(value); err != nil {
 		return nil, fmt.Errorf("encoding %T: %w", value, err)
 	}
-	return buffer.Bytes(), nil
+	return fixed.Append(buffer.Bytes(), bulk...), nil
 }
 
 func decode[T any](data []byte) (value T, err error) {
-	if own, ok := any(&value).(selfEncoding); ok {
-		err = own.UnmarshalBinary(data)
-	} else {
-		err = gob.NewDecoder(bytes.NewReader(data)).Decode(&value)
+	buffer := bytes.NewBuffer(data)
+	err = gob.NewDecoder(buffer).Decode(&value)
+	if err == nil {
+		err = fixed.Read(buffer.Bytes(), bulkOf(&value)...)
 	}
 	if err != nil {
 		return value, fmt.Errorf("decoding %T: %w", value, err)

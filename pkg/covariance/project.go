@@ -12,25 +12,11 @@ type projections struct {
 	places []int32
 	values []float64 // for each place, a value per polynomial
 	width  int
+	spread simd.Span // the polynomials that hold the variance
 }
 
 // at returns the n-th place's values, for the polynomials in a span.
 func (p *projections) at(n int, of simd.Span) []float64 { return p.values[n*p.width:][of.Low:of.High] }
-
-// trimmed leaves out the last polynomials where they hold nothing, as over the narrow
-// posterior of a long test. It judges by a sample of the places.
-func (p *projections) trimmed(of simd.Span) simd.Span {
-	energy := func(r int) (sum float64) {
-		for at := r; at < len(p.places)*p.width; at += 3 * p.width {
-			sum += p.values[at] * p.values[at]
-		}
-		return sum
-	}
-	for negligible := 2e-5 * energy(of.Low); of.High > of.Low+1 && energy(of.High-1) < negligible; {
-		of.High--
-	}
-	return of
-}
 
 // negligible is the share of a posterior's top below which nodes are left out, as in the
 // E-step. One examinee needs far fewer of them than a batch.
@@ -46,7 +32,7 @@ type projector struct {
 	rows                 []uint32
 	nodes                simd.Runs
 	totals               simd.Table // of the shared scores
-	total                []float64
+	total, probed        []float64
 	byTerm, byPolynomial simd.Table
 	result               projections
 }
@@ -63,8 +49,13 @@ func (p *projector) project(b *estep.Batch, n int) *projections {
 	degrees := p.degrees(len(p.cells) - 1)
 	posterior, total := b.Posterior(n)
 	p.basis.fit(degrees, posterior, total, b.Low)
-	width := len(degrees)
 	p.nodes = simd.AppendRuns(p.nodes[:0], posterior, b.Low, negligible)
+	spread := simd.Span{Low: slices.Index(degrees, degree{}) + 1, High: len(degrees)}
+	if len(p.cells) > manyAnswers && p.request.Slowness <= slowFit && len(p.shared) == 0 {
+		spread = p.trimmed(spread)
+	}
+	width := (spread.High + 3) / 4 * 4 // as the kernel takes them
+	p.basis.weights = p.basis.weights.Rows(0, width)
 	// The scores of the guessing distribution are not smooth from level to level,
 	// so they take the place of the last polynomials.
 	p.totals.Reshape(len(p.shared), p.basis.weights.Stride)
@@ -79,7 +70,7 @@ func (p *projector) project(b *estep.Batch, n int) *projections {
 		places = append(places, int32(p.guessing+n))
 	}
 	size := len(places) * width
-	p.rows, p.result = rows, projections{places: places, values: slices.Grow(p.result.values[:0], size)[:size], width: width}
+	p.rows, p.result = rows, projections{places: places, values: slices.Grow(p.result.values[:0], size)[:size], width: width, spread: spread}
 	weights, columns := p.scoreWeights()
 	simd.Dots(p.result.values, p.scores, rows, weights, columns...)
 	simd.Dots(p.result.values[len(rows)*width:], p.totals, []uint32{0, 1, 2}[:len(p.shared)], p.basis.weights, p.nodes...)

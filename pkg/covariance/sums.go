@@ -23,6 +23,9 @@ func (s *Sums) Merge(other Sums) {
 	s.Meat.Merge(other.Meat)
 }
 
+// Bulk lists the totals that can be long.
+func (s *Sums) Bulk() []*fixed.Sums { return append(s.Counts.Bulk(), &s.Missing, &s.Meat) }
+
 // An accumulator sums outer products, or as much of them as is kept.
 type accumulator interface {
 	add(p *projections, of simd.Span, weight float64)
@@ -64,15 +67,10 @@ func (t *Tables) Add(total *Sums, patterns *estep.Patterns) {
 	t.estep.AddAndWalk(&total.Counts, patterns, func(b *estep.Batch) {
 		for n := range b.Count {
 			scores := p.project(b, n)
-			spread := simd.Span{High: scores.width}
 			if meat != nil {
 				meat.add(scores, simd.Span{High: 1}, patterns.SquaredMass(b.First+n))
-				spread.Low = 1
 			}
-			if len(p.cells) > manyAnswers && t.request.Grid.Levels == 1 && t.request.Slowness <= slowFit {
-				spread = scores.trimmed(spread)
-			}
-			missing.add(scores, spread, patterns.Mass(b.First+n))
+			missing.add(scores, scores.spread, patterns.Mass(b.First+n))
 		}
 	})
 	missing.moveTo(total.Missing)

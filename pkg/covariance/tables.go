@@ -78,9 +78,10 @@ type Tables struct {
 	estep    *estep.Tables
 	scores   simd.Table // by node, or by term of the request's basis
 	terms    simd.Table // those, by node
-	termRows []uint32   // 0, 1, 2, …
-	first    []uint32   // each cell's first row of scores
-	places   []int32    // each row's place in the vector
+	probes   probes
+	termRows []uint32 // 0, 1, 2, …
+	first    []uint32 // each cell's first row of scores
+	places   []int32  // each row's place in the vector
 	// Every answer adds to the scores of the guessing distribution, so each of its
 	// places has a table by cell, to be summed before it is projected.
 	shared []simd.Table
@@ -92,6 +93,7 @@ type Tables struct {
 func NewTables(request Request) *Tables {
 	counted := request.Scores.Counted()
 	t := &Tables{request: request, estep: estep.NewTables(request.Request), scores: simd.NewTable(0, counted.Of(request.Grid).Size())}
+	t.probes = newProbes(request.Grid.Size())
 	t.first = make([]uint32, request.Layout().Cells()+1)
 	for range request.Rules.Guessing.Free {
 		t.shared = append(t.shared, simd.NewTable(request.Layout().Cells(), request.Grid.Size()))
@@ -103,6 +105,7 @@ func NewTables(request Request) *Tables {
 			return
 		}
 		copy(t.scores.Extend(1).Values, counted.Pick(request.Grid, byNode))
+		t.probes.add(len(t.places), byNode)
 		t.places = append(t.places, int32(place))
 		t.first[cell+1]++
 	})

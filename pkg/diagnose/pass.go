@@ -47,6 +47,15 @@ func (s *Sums) Merge(other Sums) {
 	}
 }
 
+// Bulk lists the totals that can be long.
+func (s *Sums) Bulk() []*fixed.Sums {
+	bulk := append(s.Survey.Counts.Bulk(), &s.Examination.All.Pairs, &s.Examination.Core.Pairs)
+	for g := range s.Groups {
+		bulk = append(append(bulk, s.Groups[g].Counts.Bulk()...), &s.Groups[g].Strata)
+	}
+	return bulk
+}
+
 // addFloats adds values to a total, which may still be absent.
 func addFloats(total *fixed.Sums, values []float64, bound float64) {
 	if total.Len() == 0 {

@@ -119,17 +119,13 @@ type look struct {
 	plausibility simd.Table // by option and node, still to be divided by the option's curve; may be empty
 	pairs        pairer
 
+	ends      [2]uint32 // of a batch as one list
 	scales    [batchSize]float64
 	residuals [batchSize]residual
 }
 
 // seated is what a look knows of a chunk's examinee, besides the person.
 type seated struct{ total, others float64 }
-
-// firstRow has a list for each answer of a batch, all of row 0.
-var firstRow = func() simd.Lists {
-	return simd.NewLists(make([]uint16, batchSize), new(walk).counting(batchSize+1))
-}()
 
 func (e *examiner) look(sums *lensSums, w *walk, l *lens, totals []float64, curves bool) {
 	k := &look{lens: l, totals: totals, answered: e.answeredOf(w.shard, l.counts), options: make([]float64, e.options()*optionSums)}
@@ -185,7 +181,8 @@ func (k *look) visit(c *chunk, b *batch) {
 		k.options[option*optionSums+n] += sum
 	}
 	if k.plausibility.Values != nil {
-		simd.Scatter(k.plausibility.Rows(option, option+1), b.posteriors, k.scales[:], firstRow.Slice(0, len(b.seats)), c.span)
+		k.ends[1] = uint32(len(b.seats))
+		simd.Blend(k.plausibility.Rows(option, option+1), c.posteriors, k.scales[:], simd.NewLists(b.seats, k.ends[:]), c.span)
 	}
 	if k.includes(b.item) {
 		k.pairs.add(c, b.item, b.seats, k.residuals[:len(b.seats)])

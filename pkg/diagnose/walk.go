@@ -25,8 +25,8 @@ type walk struct {
 	numbers []uint32 // 0, 1, 2, …
 
 	chunk
-	gathered simd.Table
-	dots     []float64
+	rows [batchSize]uint32 // a batch's seats
+	dots []float64
 }
 
 // A chunk is some examinees, by seat.
@@ -49,7 +49,6 @@ type person struct {
 type batch struct {
 	item, option int
 	seats        []uint16
-	posteriors   simd.Table
 	dots         []float64 // the products of each answer
 }
 
@@ -144,7 +143,6 @@ func (w *walk) sortAnswers(m *model, answers int) {
 // through makes the walk, with the posteriors of a lens.
 func (w *walk) through(l *lens, v visitor) {
 	w.posteriors.Reshape(min(w.size, len(w.order)), l.grid.Size())
-	w.gathered.Reshape(batchSize, l.grid.Size())
 	w.dots = resized(w.dots, w.size*products)
 	place := 0
 	l.tables.Walk(w.patterns, func(b *estep.Batch) {
@@ -192,9 +190,8 @@ func (w *walk) describe(l *lens) {
 
 func (w *walk) visitChunk(l *lens, v visitor, starts []int32) {
 	seats := w.seats[starts[0]:starts[len(starts)-1]]
-	rows := simd.NewLists(seats, w.counting(len(seats)+1))
 	v.begin(&w.chunk)
-	b := batch{posteriors: w.gathered}
+	var b batch
 	for _, column := range w.shard.Columns {
 		b.item = column.Item
 		for b.option = 0; b.option < len(l.Items[b.item].Options); b.option++ {
@@ -202,8 +199,10 @@ func (w *walk) visitChunk(l *lens, v visitor, starts []int32) {
 			for from, end := int(starts[at]-starts[0]), int(starts[at+1]-starts[0]); from < end; from += batchSize {
 				size := min(batchSize, end-from)
 				b.seats, b.dots = seats[from:][:size], w.dots[:size*products]
-				simd.Gather(w.gathered, w.posteriors, rows.Slice(from, from+size), w.span)
-				simd.Dots(b.dots, w.gathered, w.numbers[:size], l.factorsOf(b.item, l.Items[b.item].Options[b.option].Category), w.span)
+				for n, seat := range b.seats {
+					w.rows[n] = uint32(seat)
+				}
+				simd.Dots(b.dots, w.posteriors, w.rows[:size], l.factorsOf(b.item, l.Items[b.item].Options[b.option].Category), w.span)
 				v.visit(&w.chunk, &b)
 			}
 		}

@@ -21,6 +21,9 @@ func (c *Counts) Merge(other Counts) {
 	c.Forms.merge(other.Forms)
 }
 
+// Bulk lists the totals that can be long.
+func (c *Counts) Bulk() []*fixed.Sums { return []*fixed.Sums{&c.Cells} }
+
 // LogLikelihood returns eq. 6 of Christov and Tsvetkov.
 func (c Counts) LogLikelihood() float64 { return c.Fit.At(0) }
 

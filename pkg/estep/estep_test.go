@@ -1,11 +1,9 @@
 package estep_test
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"reflect"
 	"slices"
 	"testing"
 
@@ -184,20 +182,6 @@ func TestNoPeakSlipsThroughTheScreen(t *testing.T) {
 		if gap := floats.Distance(got, want, math.Inf(1)); !(gap < 1e-9) {
 			t.Errorf("seed %d: the posterior is off by %g", seed, gap)
 		}
-	}
-}
-
-func TestCountsTravelWhole(t *testing.T) {
-	random := rand.New(rand.NewPCG(4, 1))
-	request := estep.Request{Items: itemtest.Mixed(random, 9, item.Graded), Populations: []grid.Normal{grid.Standard}, Grid: grid.Even(-4, 4, 9), Mass: 50, Sampling: []float64{1}}
-	sent := estep.NewTables(request).Count(estep.Pack(answer.FromRows(draw(random, request.Items, 50, designs["holes"])), request.Layout()))
-	data, err := sent.MarshalBinary()
-	var got estep.Counts
-	if err := errors.Join(err, got.UnmarshalBinary(data)); err != nil || len(got.Forms) == 0 || !reflect.DeepEqual(got, sent) {
-		t.Errorf("other counts arrived, or %v", err)
-	}
-	if got.UnmarshalBinary(data[:100]) == nil {
-		t.Error("counts that were cut short are accepted")
 	}
 }
 

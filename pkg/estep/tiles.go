@@ -87,8 +87,9 @@ func (w *walker) fillRound(first int, nodes []simd.Runs) {
 	for ; count < len(nodes) && size < max(roundValues, len(w.logs.Values)); count++ {
 		size += batchSize * nodes[count].Hull().Len()
 	}
-	w.round, w.values = zeros(w.round, count), slices.Grow(w.values[:0], size)
-	free := w.values
+	w.round = zeros(w.round, count)
+	w.values.Reshape(size/simd.Unit, simd.Unit)
+	free := w.values.Values
 	for n := range w.round {
 		s := &w.round[n]
 		s.First, s.nodes, s.values.Values = (first+n)*batchSize, nodes[n], free

@@ -19,11 +19,11 @@ type walker struct {
 	patterns *Patterns
 	total    *fixed.Sums // by cell and node; nil where nothing is counted
 
-	keys, keyCounts, cellCounts simd.Table
-	room                        knots.Room
-	batch                       Batch
-	round                       []seat
-	values, envelope, ones      []float64
+	keys, keyCounts, cellCounts, values simd.Table
+	room                                knots.Room
+	batch                               Batch
+	round                               []seat
+	envelope, ones                      []float64
 }
 
 var walkers = sync.Pool{New: func() any { return new(walker) }}

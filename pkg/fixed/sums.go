@@ -1,8 +1,6 @@
 package fixed
 
 import (
-	"encoding/binary"
-	"errors"
 	"math"
 	"slices"
 )
@@ -54,38 +52,4 @@ func (s Sums) Floats() []float64 {
 		floats[n] = float64(value) * s.unit
 	}
 	return floats
-}
-
-// AppendBinary appends the number of totals, the unit and the totals, eight bytes each.
-func (s Sums) AppendBinary(data []byte) ([]byte, error) {
-	data = binary.LittleEndian.AppendUint64(slices.Grow(data, headerSize+8*len(s.values)), uint64(len(s.values)))
-	data = binary.LittleEndian.AppendUint64(data, math.Float64bits(s.unit))
-	for _, value := range s.values {
-		data = binary.LittleEndian.AppendUint64(data, uint64(value))
-	}
-	return data, nil
-}
-
-const headerSize = 16
-
-// MarshalBinary returns what AppendBinary appends.
-func (s Sums) MarshalBinary() ([]byte, error) { return s.AppendBinary(nil) }
-
-// UnmarshalBinary reads what MarshalBinary wrote.
-func (s *Sums) UnmarshalBinary(data []byte) error {
-	_, err := s.Cut(data)
-	return err
-}
-
-// Cut reads what AppendBinary appended, and returns the data that follow it.
-func (s *Sums) Cut(data []byte) (rest []byte, err error) {
-	if len(data) < headerSize || binary.LittleEndian.Uint64(data) > uint64(len(data)-headerSize)/8 {
-		return nil, errors.New("fixed: the sums are cut short")
-	}
-	values, rest := make([]int64, binary.LittleEndian.Uint64(data)), data[headerSize:]
-	for n := range values {
-		values[n] = int64(binary.LittleEndian.Uint64(rest[8*n : 8*n+8]))
-	}
-	s.unit, s.values = math.Float64frombits(binary.LittleEndian.Uint64(data[8:])), values
-	return rest[8*len(values):], nil
 }

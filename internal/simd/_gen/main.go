@@ -22,6 +22,7 @@ func main() {
 	for _, set := range []isa{{"AVX2", 4, 6, YMM}, {"AVX512", 8, 12, ZMM}} {
 		set.gather()
 		set.scatter()
+		set.blend()
 		set.peaks()
 		set.exponentiate()
 		set.log()

@@ -109,6 +109,33 @@ func (s isa) scatter() {
 	})
 }
 
+func (s isa) blend() {
+	s.function("blend", "func("+listsSignature+", scales *float64)")
+	scales := integer("scales")
+	s.overLists(func(vectors int) listStep {
+		return listStep{
+			before: func(block reg.Register) (sums []reg.VecVirtual) {
+				for v := range vectors {
+					sums = append(sums, s.load(s.at(block, v)))
+				}
+				return sums
+			},
+			onRow: func(sums []reg.VecVirtual, row reg.Register) {
+				scale := s.broadcast(Mem{Base: scales})
+				for v, sum := range sums {
+					VFMADD231PD(s.at(row, v), scale, sum)
+				}
+				ADDQ(Imm(8), scales)
+			},
+			after: func(sums []reg.VecVirtual, block reg.Register, _ string) {
+				for v, sum := range sums {
+					VMOVUPD(sum, s.at(block, v))
+				}
+			},
+		}
+	})
+}
+
 func (s isa) peaks() {
 	lowest := number(math.Inf(-1))
 	s.function("peaks", "func(block, tops, envelope *float64, rows, stride, bytes int)")

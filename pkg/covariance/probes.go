@@ -1,0 +1,51 @@
+package covariance
+
+import (
+	"math/bits"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/thetagrid/thetagrid/internal/simd"
+)
+
+// probes are a few sums of all the scores, with mixed signs. They spread their
+// variance over a basis about as all the scores do, and are far quicker to project.
+type probes struct {
+	sums simd.Table // by node
+	rows []uint32
+}
+
+// probeCount is a prime, so that each probe gets every kind of score.
+const probeCount = 13
+
+func newProbes(nodes int) probes {
+	p := probes{sums: simd.NewTable(probeCount, nodes)}
+	for row := range uint32(probeCount) {
+		p.rows = append(p.rows, row)
+	}
+	return p
+}
+
+func (p probes) add(number int, byNode []float64) {
+	sign := float64(1 - 2*(bits.OnesCount(uint(number/probeCount))%2))
+	floats.AddScaled(p.sums.Row(number % probeCount)[:len(byNode)], sign, byNode)
+}
+
+// trimmed leaves out the last polynomials where they hold nothing, as over the narrow posterior of a long test.
+func (p *projector) trimmed(of simd.Span) simd.Span {
+	const nothing = 1e-4 // of the variance; errors move by less than 0.1%
+	width := p.basis.weights.Len()
+	p.probed = slices.Grow(p.probed[:0], probeCount*width)[:probeCount*width]
+	simd.Dots(p.probed, p.probes.sums, p.probes.rows, p.basis.weights, p.nodes...)
+	variance := func(from int) (sum float64) {
+		for own := range slices.Chunk(p.probed, width) {
+			sum += dot(own[from:], own[from:])
+		}
+		return sum
+	}
+	for least := nothing * variance(of.Low); of.Len() > 1 && variance(of.High-1) < least; {
+		of.High--
+	}
+	return of
+}
