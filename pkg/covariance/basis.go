@@ -122,11 +122,11 @@ func (b *basis) fit(degrees []degree, posterior []float64, total float64, low in
 	for k, margin := range b.margin {
 		own, node := b.posterior[k*levels:][:levels], (first+k)*levels
 		orthonormal(b.byLevel, b.grid.Guessing[node:][:levels], own, margin)
+		for level := range highest.level + 1 {
+			floats.Mul(b.byLevel.Row(level)[:levels], own)
+		}
 		for r, d := range degrees {
-			row, factor, byLevel := b.weights.Row(r)[node:][:levels], b.byAbility.Row(d.ability)[k], b.byLevel.Row(d.level)
-			for l, p := range own {
-				row[l] = factor * byLevel[l] * p
-			}
+			floats.ScaleTo(b.weights.Row(r)[node:][:levels], b.byAbility.Row(d.ability)[k], b.byLevel.Row(d.level)[:levels])
 		}
 	}
 	for r := range degrees {

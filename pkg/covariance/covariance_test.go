@@ -128,15 +128,16 @@ func items(n int, models ...item.Model) []item.Item {
 
 func TestErrorsMatchTheNumericalHessian(t *testing.T) {
 	for name, sample := range map[string]sample{
-		"short":             {Design: simulate.Design{Items: items(5, item.TwoPL)}, examinees: 5000},
-		"short, guessing":   {Design: simulate.Design{Items: items(6, item.PersonalGuessing)}, examinees: 20000, freeGuessing: true},
-		"long 3PL":          {Design: simulate.Design{Items: items(28, item.ThreePL)}, examinees: 4000},
-		"very long":         {Design: simulate.Design{Items: items(200, item.TwoPL)}, examinees: 1000},
-		"long LPE":          {Design: simulate.Design{Items: items(26, item.LPE)}, examinees: 6000},
-		"every model":       {Design: simulate.Design{Items: items(12, item.Models()...)}, examinees: 4000},
-		"scattered":         {Design: simulate.Design{Items: items(50, item.TwoPL, item.Graded), Missing: 0.85}, examinees: 5000},
-		"guessing is free":  {Design: simulate.Design{Items: items(26, item.PersonalGuessing)}, examinees: 6000, freeGuessing: true},
-		"guessing is given": {Design: simulate.Design{Items: items(26, item.PersonalGuessing)}, examinees: 2000},
+		"short":               {Design: simulate.Design{Items: items(5, item.TwoPL)}, examinees: 5000},
+		"short, guessing":     {Design: simulate.Design{Items: items(6, item.PersonalGuessing)}, examinees: 20000, freeGuessing: true},
+		"long 3PL":            {Design: simulate.Design{Items: items(28, item.ThreePL)}, examinees: 4000},
+		"very long":           {Design: simulate.Design{Items: items(200, item.TwoPL)}, examinees: 1000},
+		"very long, guessing": {Design: simulate.Design{Items: items(130, item.PersonalGuessing)}, examinees: 1000},
+		"long LPE":            {Design: simulate.Design{Items: items(26, item.LPE)}, examinees: 6000},
+		"every model":         {Design: simulate.Design{Items: items(12, item.Models()...)}, examinees: 4000},
+		"scattered":           {Design: simulate.Design{Items: items(50, item.TwoPL, item.Graded), Missing: 0.85}, examinees: 5000},
+		"guessing is free":    {Design: simulate.Design{Items: items(26, item.PersonalGuessing)}, examinees: 6000, freeGuessing: true},
+		"guessing is given":   {Design: simulate.Design{Items: items(26, item.PersonalGuessing)}, examinees: 2000},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newStudy(t, sample)

@@ -48,8 +48,9 @@ func (p *projector) project(b *estep.Batch, n int) *projections {
 	}
 	degrees := p.degrees(len(p.cells) - 1)
 	posterior, total := b.Posterior(n)
-	p.basis.fit(degrees, posterior, total, b.Low)
 	p.nodes = simd.AppendRuns(p.nodes[:0], posterior, b.Low, negligible)
+	own := p.nodes.Hull().Within(simd.Span{Low: b.Low, High: b.High})
+	p.basis.fit(degrees, posterior[own.Low-b.Low:own.High-b.Low], total, own.Low)
 	spread := simd.Span{Low: slices.Index(degrees, degree{}) + 1, High: len(degrees)}
 	if len(p.cells) > manyAnswers && p.request.Slowness <= slowFit && len(p.shared) == 0 {
 		spread = p.trimmed(spread)
@@ -61,12 +62,12 @@ func (p *projector) project(b *estep.Batch, n int) *projections {
 	p.totals.Reshape(len(p.shared), p.basis.weights.Stride)
 	for n, byCell := range p.shared {
 		cells := simd.NewLists(p.cells, []uint32{0, uint32(len(p.cells))})
-		clear(p.totals.Row(n)[b.Low:b.High])
+		clear(p.totals.Part(n, own))
 		for _, run := range p.nodes {
 			simd.Gather(p.totals.Rows(n, n+1), byCell, cells, run)
 		}
-		p.total = append(p.total[:0], p.totals.Row(n)[b.Low:b.High]...)
-		p.basis.complete(width-len(p.shared)+n, p.total, b.Low)
+		p.total = append(p.total[:0], p.totals.Part(n, own)...)
+		p.basis.complete(width-len(p.shared)+n, p.total, own.Low)
 		places = append(places, int32(p.guessing+n))
 	}
 	size := len(places) * width

@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/thetagrid/thetagrid/pkg/grid"
 )
 
 // A standing is how hard an item is, and how well it tells examinees apart.
@@ -49,10 +51,7 @@ func (j *judge) judgeClassical() {
 
 // pooledWeights returns the whole population's share at each node.
 func (m *model) pooledWeights() []float64 {
-	byAbility, weights := m.grid.Weights(m.Pooled), make([]float64, m.grid.Size())
-	for n := range weights {
-		weights[n] = byAbility[n/m.grid.Levels]
-	}
+	weights := grid.AtEveryNode(make([]float64, m.grid.Size()), m.grid.Weights(m.Pooled))
 	if m.grid.Guessing != nil {
 		floats.Mul(weights, m.grid.GuessingWeights)
 	}

@@ -32,10 +32,7 @@ func newModel(test *Test, g grid.Grid) *model {
 	for i, it := range test.Items {
 		curves := room.Curves(it.Curves, g.Nodes)
 		for x, p := range curves.P {
-			row, repeats := m.chance(i, x), g.Levels/curves.Levels()
-			for n := range row {
-				row[n] = p[n/repeats]
-			}
+			grid.AtEveryNode(m.chance(i, x), p)
 		}
 		m.scores = append(m.scores, categoryScores(it.Curves)...)
 		m.firstOption = append(m.firstOption, m.firstOption[i]+len(it.Options))

@@ -60,7 +60,7 @@ func NewTables(request Request) *Tables {
 			for x, p := range curves.P {
 				row := t.logs.Row(layout.Cell(i, x))[:g.Size()]
 				simd.Log(row, p)
-				repeatOverLevels(row, g.Levels/curves.Levels())
+				grid.AtEveryNode(row, row[:len(p)])
 				// Where a probability underflows, its log is no longer concave.
 				if request.Items[i].Model.Traits().Multimodal || !(min(p[0], p[len(p)-1]) > 1e-120) {
 					severalPeaks[lot] = true
@@ -91,11 +91,4 @@ func (t *Tables) inLots(count int, work func(lot, from, to int)) {
 		threads.Go(func() { work(lot, lot*count/lots, (lot+1)*count/lots) })
 	}
 	threads.Wait()
-}
-
-// repeatOverLevels spreads the first values of row, each so many times, over all of it.
-func repeatOverLevels(row []float64, levels int) {
-	for k := len(row)/levels - 1; k >= 0 && levels > 1; k-- {
-		fill(row[k*levels:][:levels], row[k])
-	}
 }

@@ -104,3 +104,19 @@ func (g Grid) OverLevels(values []float64) []float64 {
 	}
 	return sums
 }
+
+// AtEveryNode fills a row by node from values by node, or by ability alone, and returns it.
+// The values may be the row's own first ones.
+func AtEveryNode(row, values []float64) []float64 {
+	levels := len(row) / len(values)
+	if levels == 1 {
+		copy(row, values)
+		return row
+	}
+	for k, value := range slices.Backward(values) {
+		for l := range levels {
+			row[k*levels+l] = value
+		}
+	}
+	return row
+}

@@ -66,10 +66,7 @@ func (m *mixer) addItem(it item.Item) {
 // add takes values by node, or by ability alone.
 func (m *mixer) add(values []float64, weight float64) {
 	if len(values) < len(m.spread) {
-		for node := range m.spread {
-			m.spread[node] = values[node/m.grid.Levels]
-		}
-		values = m.spread
+		values = grid.AtEveryNode(m.spread, values)
 	}
 	weight *= m.scale * math.Copysign(1, m.random.Float64()-0.5) * (0.5 + m.random.Float64())
 	floats.AddScaled(m.sums.Row(m.added % mixed)[:len(values)], weight, values)

@@ -15,14 +15,9 @@ func (r Rules) Scores(e Estimates, g grid.Grid, visit func(cell, place int, byNo
 	offsets, moving := r.Offsets(), r.Guessing.motion(g, e.Guessing)
 	guessing, cell, row := offsets[len(offsets)-2], 0, make([]float64, g.Size())
 	emit := func(place int, values []float64) {
-		if !slices.ContainsFunc(values, func(v float64) bool { return v != 0 }) {
-			return
+		if slices.ContainsFunc(values, func(v float64) bool { return v != 0 }) {
+			visit(cell, place, grid.AtEveryNode(row, values))
 		}
-		repeats := len(row) / len(values)
-		for node := range row {
-			row[node] = values[node/repeats]
-		}
-		visit(cell, place, row)
 	}
 	for group, rule := range r.Groups {
 		_, scores := groupScores(g, e.Populations[group])

@@ -29,10 +29,7 @@ func (g *integrator) tabulateChances(on grid.Grid) simd.Table {
 	for i, it := range g.test.Items {
 		curves := room.Curves(it, on.Nodes)
 		for x, p := range curves.P {
-			row, repeats := chances.Row(g.layout.Cell(i, x))[:on.Size()], on.Levels/curves.Levels()
-			for n := range row {
-				row[n] = p[n/repeats]
-			}
+			grid.AtEveryNode(chances.Row(g.layout.Cell(i, x))[:on.Size()], p)
 		}
 	}
 	return chances
