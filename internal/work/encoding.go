@@ -16,11 +16,12 @@ func bulkOf[T any](value *T) []*fixed.Sums {
 	return nil
 }
 
-// appendEncoded takes the bulk out of the value.
 func appendEncoded[T any](data []byte, value *T) ([]byte, error) {
 	var bulk []fixed.Sums
 	for _, sums := range bulkOf(value) {
-		bulk, *sums = append(bulk, *sums), fixed.Sums{}
+		own := *sums
+		bulk, *sums = append(bulk, own), fixed.Sums{}
+		defer func() { *sums = own }()
 	}
 	buffer := bytes.NewBuffer(data)
 	if err := gob.NewEncoder(buffer).Encode(value); err != nil {

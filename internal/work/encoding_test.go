@@ -16,8 +16,7 @@ func TestCountsTravelWhole(t *testing.T) {
 	items := itemtest.Mixed(rand.New(rand.NewPCG(4, 1)), 9, item.Graded)
 	request := estep.Request{Items: items, Populations: []grid.Normal{grid.Standard}, Grid: grid.Even(-4, 4, 9), Mass: 50, Sampling: []float64{1}}
 	want := estep.NewTables(request).Count(estep.Pack(simulate.Design{Items: items, Missing: 0.1, Seed: 4}.Draw(50).Shard, request.Layout()))
-	sent := want
-	data, err := appendEncoded(nil, &sent)
+	data, err := appendEncoded(nil, &want)
 	if err != nil {
 		t.Fatal(err)
 	}

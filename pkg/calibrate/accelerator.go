@@ -27,7 +27,7 @@ type accelerator struct {
 	Misled  bool
 	// Trusted says that the next trial is a plain EM step, and so is not compared with Best.
 	Trusted  bool
-	Excused  int     // trials that fell, but on a new grid
+	Excused  int     // trials that fell on a new grid, let stand or not
 	Failures int     // trials rejected since Best
 	Radius   float64 // the longest move to try
 	// Slowness is the most by which a move has exceeded the change that it made in

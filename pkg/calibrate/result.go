@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/thetagrid/thetagrid/pkg/covariance"
 	"github.com/thetagrid/thetagrid/pkg/grid"
 	"github.com/thetagrid/thetagrid/pkg/mstep"
@@ -42,12 +44,28 @@ func (f *fit) result(ctx context.Context) (*Result, error) {
 	return r, nil
 }
 
+// footing returns about what share of the examinees fix the scale: the reference group, or the takers of held items.
+func (f *fit) footing() float64 {
+	if !f.scale.locationHeld {
+		return f.design.Groups[f.design.Reference].Mass / f.mass
+	}
+	takers := 0.0
+	for _, it := range f.design.Items {
+		if len(it.Held) > 0 {
+			takers = max(takers, floats.Sum(it.Counts))
+		}
+	}
+	return takers / f.mass
+}
+
 // standardErrors makes the information pass. It returns nil where the information
 // is not positive definite.
 func (f *fit) standardErrors(ctx context.Context, masses []float64) (*Errors, error) {
 	e := f.Best
-	slowness := max(f.Accelerator.Slowness*max(f.Stride, 1), f.Warps.Slowness)
-	request := covariance.Request{Request: f.request(e, f.BestGrid), Rules: f.Rules, Guessing: e.Guessing, Slowness: slowness, Weighted: f.design.Weighted}
+	request := covariance.Request{
+		Request: f.request(e, f.BestGrid), Rules: f.Rules, Guessing: e.Guessing, Weighted: f.design.Weighted,
+		Slowness: max(f.Accelerator.Slowness*max(f.Stride, 1), f.Warps.Slowness), Footing: f.footing(),
+	}
 	if f.BestGrid.Levels > 1 { // on θ alone, a posterior has fewer nodes than a basis has terms
 		request.Scores = f.chooseBasis(e, f.BestGrid, errorsBasis)
 	}

@@ -50,6 +50,9 @@ func (b *basis) complete(r int, function []float64, low int) {
 	}
 }
 
+// keep drops all but the first polynomials.
+func (b *basis) keep(polynomials int) { b.weights = b.weights.Rows(0, polynomials) }
+
 // A degree names the polynomial φ(θ)·χ(ϑ | θ).
 type degree struct{ ability, level int }
 
@@ -136,7 +139,7 @@ func (b *basis) fit(degrees []degree, posterior []float64, total float64, low in
 
 // orthonormal sets row r to the r-th polynomial that is orthonormal under the
 // weights p/total at the points x, by Stieltjes's recurrence. Once the points with
-// any weight are used up, the rest are zero.
+// any weight are used up, or rounding has spoilt the orthogonality, the rest are zero.
 func orthonormal(rows simd.Table, x, p []float64, total float64) {
 	current := rows.Row(0)[:len(x)]
 	for k := range current {
@@ -144,16 +147,16 @@ func orthonormal(rows simd.Table, x, p []float64, total float64) {
 	}
 	previous, link, span := current, 0.0, x[len(x)-1]-x[0]
 	for r := 1; r < rows.Len(); r++ {
-		next, centre, norm := rows.Row(r)[:len(x)], 0.0, 0.0
+		next, centre, mean, norm := rows.Row(r)[:len(x)], 0.0, 0.0, 0.0
 		for k, value := range current {
 			centre += p[k] * x[k] * value * value
 		}
 		centre /= total
 		for k, value := range current {
 			next[k] = (x[k]-centre)*value - link*previous[k]
-			norm += p[k] * next[k] * next[k]
+			mean, norm = mean+p[k]*next[k], norm+p[k]*next[k]*next[k]
 		}
-		if link = math.Sqrt(norm / total); !(link > 1e-5*span) {
+		if link = math.Sqrt(norm / total); !(link > 1e-5*span && link > 1e6*math.Abs(mean/total)) {
 			clear(rows.Rows(r, rows.Len()).Values)
 			return
 		}

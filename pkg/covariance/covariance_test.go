@@ -38,13 +38,15 @@ func (s *study) Inform(ctx context.Context, request covariance.Request) (covaria
 type sample struct {
 	simulate.Design
 
-	examinees              int
+	examinees, groups      int
 	weighted, freeGuessing bool
+	grid                   grid.Settings
 }
 
 func newStudy(t *testing.T, sample sample) study {
 	t.Helper()
-	sample.Populations, sample.Guessing = []grid.Normal{grid.Standard, {Mean: 0.5, SD: 1.2}}, grid.Guessing{Mean: 0.2, Concentration: 8}
+	sample.Guessing = grid.Guessing{Mean: 0.2, Concentration: 8}
+	sample.Populations = slices.Repeat([]grid.Normal{grid.Standard, {Mean: 0.5, SD: 1.2}}, max(sample.groups/2, 1))
 	s, random := study{shard: sample.Draw(sample.examinees).Shard}, rand.New(rand.NewPCG(2, 2))
 	for sample.weighted && len(s.shard.Weight) < sample.examinees {
 		s.shard.Weight = append(s.shard.Weight, 0.1+1.8*random.Float64())
@@ -56,6 +58,7 @@ func newStudy(t *testing.T, sample sample) study {
 	var design calibrate.Design
 	s.Data, design = calibrate.InMemory(models, s.shard)
 	design.Guessing, design.Priors.C = sample.Guessing, mstep.Density{Family: mstep.Beta, First: 4, Second: 16}
+	design.Grid = sample.grid
 	design.EstimateGuessing = calibrate.GuessingParts{Mean: sample.freeGuessing, Concentration: sample.freeGuessing, Slope: sample.freeGuessing}
 	if _, err := calibrate.Fit(t.Context(), &s, design, calibrate.Options{StandardErrors: true}); err != nil {
 		t.Fatal(err)
@@ -132,7 +135,9 @@ func TestErrorsMatchTheNumericalHessian(t *testing.T) {
 		"short, guessing":     {Design: simulate.Design{Items: items(6, item.PersonalGuessing)}, examinees: 20000, freeGuessing: true},
 		"long 3PL":            {Design: simulate.Design{Items: items(28, item.ThreePL)}, examinees: 4000},
 		"very long":           {Design: simulate.Design{Items: items(200, item.TwoPL)}, examinees: 1000},
-		"very long, guessing": {Design: simulate.Design{Items: items(130, item.PersonalGuessing)}, examinees: 1000},
+		"very long, guessing": {Design: simulate.Design{Items: items(104, item.PersonalGuessing)}, examinees: 500},
+		"a coarse grid":       {Design: simulate.Design{Items: items(150, item.PersonalGuessing)}, examinees: 1500, grid: grid.Settings{Rule: grid.GaussHermite, Abilities: 21, Levels: 5}},
+		"many groups":         {Design: simulate.Design{Items: items(120, item.TwoPL)}, examinees: 4000, groups: 100},
 		"long LPE":            {Design: simulate.Design{Items: items(26, item.LPE)}, examinees: 6000},
 		"every model":         {Design: simulate.Design{Items: items(12, item.Models()...)}, examinees: 4000},
 		"scattered":           {Design: simulate.Design{Items: items(50, item.TwoPL, item.Graded), Missing: 0.85}, examinees: 5000},

@@ -51,12 +51,15 @@ func (p *projector) project(b *estep.Batch, n int) *projections {
 	p.nodes = simd.AppendRuns(p.nodes[:0], posterior, b.Low, negligible)
 	own := p.nodes.Hull().Within(simd.Span{Low: b.Low, High: b.High})
 	p.basis.fit(degrees, posterior[own.Low-b.Low:own.High-b.Low], total, own.Low)
-	spread := simd.Span{Low: slices.Index(degrees, degree{}) + 1, High: len(degrees)}
+	spread := simd.Span{High: len(degrees)}
+	if p.request.Weighted {
+		spread.Low = 1 // after the constant
+	}
 	if len(p.cells) > manyAnswers && p.request.Slowness <= slowFit && len(p.shared) == 0 {
 		spread = p.trimmed(spread)
 	}
 	width := (spread.High + 3) / 4 * 4 // as the kernel takes them
-	p.basis.weights = p.basis.weights.Rows(0, width)
+	p.basis.keep(width)
 	// The scores of the guessing distribution are not smooth from level to level,
 	// so they take the place of the last polynomials.
 	p.totals.Reshape(len(p.shared), p.basis.weights.Stride)

@@ -20,6 +20,7 @@ type Request struct {
 	Rules    mstep.Rules
 	Guessing grid.Guessing
 	Slowness float64 // 1/(1 − the rate of plain EM), as far as it is known
+	Footing  float64 // the share of the examinees who fix the scale; at 0 no polynomial is left out
 	Weighted bool    // the shards hold sampling weights, so the errors are a sandwich
 	// Scores, if not nil, spans the scores of items and groups in fewer terms than a posterior has nodes.
 	Scores *knots.Basis

@@ -33,6 +33,9 @@ const (
 
 // Warps returns those at the estimates where the counts were taken, or none if the counts do not tell them.
 func (o *Objective) Warps(e Estimates) Warps {
+	if len(o.Grid.Abilities) < 3*warpsPerAxis { // too few to tell the warps apart
+		return Warps{}
+	}
 	vector, offsets := o.Rules.Vector(e), o.Rules.Offsets()
 	w := newWarper(o, e.Typical(o.masses()), offsets[len(offsets)-2])
 	items := &itemSurface{grid: o.ItemGrid()}
@@ -61,6 +64,9 @@ func (w *warper) whitened() (warps Warps) {
 			floats.AddScaled(direction, mixture.AtVec(l), follow)
 		}
 		warps.Directions, warps.Slowness = append(warps.Directions, direction), max(warps.Slowness, mat.Inner(mixture, w.whole, mixture))
+	}
+	if !(warps.Slowness < 1e3) { // S is singular but for rounding
+		return Warps{}
 	}
 	return warps
 }

@@ -23,8 +23,9 @@ type warper struct {
 	// Of the block in hand. Its scores are those of the warps, and then of its own coordinates.
 	scores, weighted simd.Table
 	rows             []uint32
-	products, sums   []float64 // by score and warp
-	basic, weights   []float64
+	products, sums   []float64 // by score and warp: of one outcome, and of all
+	basic            []float64 // an outcome's score for θ, or for the logit of ϑ
+	weights          []float64 // its expected count
 }
 
 func newWarper(o *Objective, typical grid.Normal, size int) *warper {
@@ -67,8 +68,8 @@ func (w *warper) addItem(s *itemSurface, x []float64, offset int) {
 		speeds = &w.atItemLevels
 	}
 	setScores := func(first int) {
-		for k, own := range speeds {
-			simd.Product(w.scores.Row(first + k)[:len(w.basic)], own.speeds, w.basic)
+		for k, warp := range speeds {
+			simd.Product(w.scores.Row(first + k)[:len(w.basic)], warp.speeds, w.basic)
 		}
 	}
 	for category, p := range s.curves.P {
@@ -91,17 +92,17 @@ func (w *warper) addItem(s *itemSurface, x []float64, offset int) {
 func (w *warper) addGroup(s *groupSurface, guessing grid.Guessing, x []float64, offset int) {
 	w.begin(s, x, len(s.counts))
 	floats.ScaleTo(w.weights, floats.Sum(s.counts), s.weights)
-	for k, own := range w.atGroups {
+	for k, warp := range w.atGroups {
 		for node, theta := range s.grid.Abilities {
-			w.scores.Row(k)[node] = own.slopes[node] - own.speeds[node]*(theta-s.from.Mean)/(s.from.SD*s.from.SD)
+			w.scores.Row(k)[node] = warp.slopes[node] - warp.speeds[node]*(theta-s.from.Mean)/(s.from.SD*s.from.SD)
 		}
 	}
 	w.addProducts(s.scores, s.rule.Free)
 	clear(w.scores.Values)
-	for k, own := range w.atGroups[:w.count-warpsPerAxis] {
+	for k, warp := range w.atGroups[:w.count-warpsPerAxis] {
 		for node, theta := range s.grid.Abilities {
 			mean, kappa := guessing.MeanAt(theta), guessing.Concentration
-			w.scores.Row(warpsPerAxis + k)[node] = own.speeds[node] * kappa * math.Sqrt(mean*(1-mean)/(kappa+1))
+			w.scores.Row(warpsPerAxis + k)[node] = warp.speeds[node] * kappa * math.Sqrt(mean*(1-mean)/(kappa+1))
 		}
 	}
 	w.addProducts(nil, nil)
@@ -143,16 +144,16 @@ func (w *warper) end(s surface, size, offset int) {
 	}
 	root, crossed := whitener(s, size), w.sums[w.count*w.count:]
 	for k, follow := range w.follow {
-		own := follow[offset:][:size]
-		for n := range own {
-			own[n] = crossed[n*w.count+k] / s.mass()
+		moves := follow[offset:][:size]
+		for n := range moves {
+			moves[n] = crossed[n*w.count+k] / s.mass()
 		}
-		timesWhitener(root, blas.Trans, own)
-		timesWhitener(root, blas.NoTrans, own)
+		timesWhitener(root, blas.Trans, moves)
+		timesWhitener(root, blas.NoTrans, moves)
 		for l := range k + 1 {
 			followed := 0.0
-			for n, speed := range own {
-				followed += speed * crossed[n*w.count+l]
+			for n, move := range moves {
+				followed += move * crossed[n*w.count+l]
 			}
 			w.unfollowed.SetSym(l, k, w.unfollowed.At(l, k)-followed)
 		}
