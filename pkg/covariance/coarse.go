@@ -41,19 +41,21 @@ func newCoarse(r Request, s space) *coarse {
 			c.along[place] = append(c.along[place], share{numbers[[2]int{part, kind}], value * s.units[place]})
 		}
 	}
-	groups := s.groups
 	for block, low := range s.offsets[:len(s.offsets)-1] {
 		c.band = max(c.band, s.offsets[block+1]-low)
 		for place := low; place < s.offsets[block+1]; place++ {
-			switch {
-			case place < groups:
-				add(place, low*parts/groups, 0, shift[place])
-				add(place, low*parts/groups, 1, stretch[place])
-			case place < s.guessing:
-				add(place, parts+(low-groups)*parts/(s.guessing-groups), r.Rules.Groups[block-len(r.Items)].Free[place-low], 1)
-			default:
+			if place >= s.guessing {
 				add(place, 2*parts, place-low, 1)
+				continue
 			}
+			var part int
+			if place < s.groups {
+				part = low * parts / s.groups
+			} else {
+				part = parts + (low-s.groups)*parts/(s.guessing-s.groups)
+			}
+			add(place, part, 0, shift[place])
+			add(place, part, 1, stretch[place])
 		}
 	}
 	c.directions = len(numbers)

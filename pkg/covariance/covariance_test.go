@@ -137,7 +137,8 @@ func TestErrorsMatchTheNumericalHessian(t *testing.T) {
 		"very long":           {Design: simulate.Design{Items: items(200, item.TwoPL)}, examinees: 1000},
 		"very long, guessing": {Design: simulate.Design{Items: items(104, item.PersonalGuessing)}, examinees: 500},
 		"a coarse grid":       {Design: simulate.Design{Items: items(150, item.PersonalGuessing)}, examinees: 1500, grid: grid.Settings{Rule: grid.GaussHermite, Abilities: 21, Levels: 5}},
-		"many groups":         {Design: simulate.Design{Items: items(120, item.TwoPL)}, examinees: 4000, groups: 100},
+		"many groups":         {Design: simulate.Design{Items: items(30, item.TwoPL)}, examinees: 6000, groups: 100},
+		"groups, guessing":    {Design: simulate.Design{Items: items(30, item.PersonalGuessing)}, examinees: 3000, groups: 20},
 		"long LPE":            {Design: simulate.Design{Items: items(26, item.LPE)}, examinees: 6000},
 		"every model":         {Design: simulate.Design{Items: items(12, item.Models()...)}, examinees: 4000},
 		"scattered":           {Design: simulate.Design{Items: items(50, item.TwoPL, item.Graded), Missing: 0.85}, examinees: 5000},
@@ -146,11 +147,8 @@ func TestErrorsMatchTheNumericalHessian(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newStudy(t, sample)
-			exact, tolerance := s.exact(t), 0.01
-			if len(sample.Items) < 10 && sample.freeGuessing { // barely identified: the worst case
-				tolerance = 0.02
-			}
-			agree(t, s.errors(t), func(place int) float64 { return math.Sqrt(exact.At(place, place)) }, tolerance)
+			exact := s.exact(t)
+			agree(t, s.errors(t), func(place int) float64 { return math.Sqrt(exact.At(place, place)) }, 0.01)
 		})
 	}
 }
@@ -186,6 +184,7 @@ func TestLargeBankMethodIsCloseToTheWholeMatrix(t *testing.T) {
 		"scattered": {Design: simulate.Design{Items: items(150, item.TwoPL, item.Graded), Missing: 0.8}, examinees: 6000},
 		"chain":     {Design: simulate.Design{Items: items(160, item.TwoPL), Booklets: chain}, examinees: 9000},
 		"weighted":  {Design: simulate.Design{Items: items(150, item.TwoPL), Missing: 0.8}, examinees: 6000, weighted: true},
+		"groups":    {Design: simulate.Design{Items: items(100, item.TwoPL), Missing: 0.6}, examinees: 6000, groups: 60},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newStudy(t, sample)

@@ -32,10 +32,10 @@ func (p probes) add(number int, byNode []float64) {
 	floats.AddScaled(p.sums.Row(number % probeCount)[:len(byNode)], sign, byNode)
 }
 
-// trimmed leaves out the last polynomials where they hold next to nothing, as over the narrow posterior
-// of a long test. What is left out counts as information on the scale, so it must be little beside what is there.
+// trimmed leaves out the last polynomials where they hold next to nothing, as over
+// the narrow posterior of a long test.
 func (p *projector) trimmed(of simd.Span) simd.Span {
-	nothing := 2e-5 * p.request.Footing // of the variance
+	const nothing = 2e-5 // of the variance
 	width := p.basis.weights.Len()
 	p.probed = slices.Grow(p.probed[:0], probeCount*width)[:probeCount*width]
 	simd.Dots(p.probed, p.probes.sums, p.probes.rows, p.basis.weights, p.nodes...)

@@ -31,7 +31,7 @@ type projector struct {
 	cells                []uint16
 	rows                 []uint32
 	nodes                simd.Runs
-	totals               simd.Table // of the shared scores
+	totals               simd.Table // of the exact scores
 	total, probed        []float64
 	byTerm, byPolynomial simd.Table
 	result               projections
@@ -56,21 +56,12 @@ func (p *projector) project(b *estep.Batch, n int) *projections {
 		spread.Low = 1 // after the constant
 	}
 	if len(p.cells) > manyAnswers && p.request.Slowness <= slowFit && len(p.shared) == 0 {
-		spread = p.trimmed(spread)
+		spread.High = min(p.trimmed(spread).High+len(p.exact), len(degrees))
 	}
 	width := (spread.High + 3) / 4 * 4 // as the kernel takes them
 	p.basis.keep(width)
-	// The scores of the guessing distribution are not smooth from level to level,
-	// so they take the place of the last polynomials.
-	p.totals.Reshape(len(p.shared), p.basis.weights.Stride)
-	for n, byCell := range p.shared {
-		cells := simd.NewLists(p.cells, []uint32{0, uint32(len(p.cells))})
-		clear(p.totals.Part(n, own))
-		for _, run := range p.nodes {
-			simd.Gather(p.totals.Rows(n, n+1), byCell, cells, run)
-		}
-		p.total = append(p.total[:0], p.totals.Part(n, own)...)
-		p.basis.complete(width-len(p.shared)+n, p.total, own.Low)
+	p.completeBasis(spread.High-len(p.exact), own)
+	for n := range p.shared {
 		places = append(places, int32(p.guessing+n))
 	}
 	size := len(places) * width
@@ -79,6 +70,21 @@ func (p *projector) project(b *estep.Batch, n int) *projections {
 	simd.Dots(p.result.values, p.scores, rows, weights, columns...)
 	simd.Dots(p.result.values[len(rows)*width:], p.totals, []uint32{0, 1, 2}[:len(p.shared)], p.basis.weights, p.nodes...)
 	return &p.result
+}
+
+// completeBasis puts the examinee's totals of the exact scores in the place of polynomials, from one on.
+// Those of the guessing distribution need that, as they are not smooth from level to level.
+func (p *projector) completeBasis(first int, own simd.Span) {
+	p.totals.Reshape(len(p.exact), p.basis.weights.Stride)
+	for n, byCell := range p.exact {
+		cells := simd.NewLists(p.cells, []uint32{0, uint32(len(p.cells))})
+		clear(p.totals.Part(n, own))
+		for _, run := range p.nodes {
+			simd.Gather(p.totals.Rows(n, n+1), byCell, cells, run)
+		}
+		p.total = append(p.total[:0], p.totals.Part(n, own)...)
+		p.basis.complete(first+n, p.total, own.Low)
+	}
 }
 
 // scoreWeights returns the polynomials' weights for the columns of the scores, and the columns that matter.

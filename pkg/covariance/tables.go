@@ -20,7 +20,7 @@ type Request struct {
 	Rules    mstep.Rules
 	Guessing grid.Guessing
 	Slowness float64 // 1/(1 − the rate of plain EM), as far as it is known
-	Footing  float64 // the share of the examinees who fix the scale; at 0 no polynomial is left out
+	Footing  float64 // the share of the examinees who fix the scale
 	Weighted bool    // the shards hold sampling weights, so the errors are a sandwich
 	// Scores, if not nil, spans the scores of items and groups in fewer terms than a posterior has nodes.
 	Scores *knots.Basis
@@ -28,6 +28,16 @@ type Request struct {
 
 func (r Request) estimates() mstep.Estimates {
 	return mstep.Estimates{Items: r.Items, Populations: r.Populations, Guessing: r.Guessing}
+}
+
+// looseScale reports whether the scale, or a part of it, rests on few of the examinees. Nearly all
+// information along it is then missing, and the little that polynomials leave out would swamp the rest.
+func (r Request) looseScale() bool {
+	least := 0.15
+	if r.Grid.Levels > 1 { // they leave out more
+		least = 0.75
+	}
+	return r.Footing < least || r.Slowness > slowFit
 }
 
 // A space is the vector of free estimates. All sums are in units in which no
@@ -86,6 +96,8 @@ type Tables struct {
 	// Every answer adds to the scores of the guessing distribution, so each of its
 	// places has a table by cell, to be summed before it is projected.
 	shared []simd.Table
+	// exact holds those and, where the scale is loose, the scores along its shift and stretch.
+	exact []simd.Table
 
 	accumulators sync.Pool // empty ones, which can be large
 }
@@ -96,11 +108,20 @@ func NewTables(request Request) *Tables {
 	t := &Tables{request: request, estep: estep.NewTables(request.Request), scores: simd.NewTable(0, counted.Of(request.Grid).Size())}
 	t.probes = newProbes(request.Grid.Size())
 	t.first = make([]uint32, request.Layout().Cells()+1)
-	for range request.Rules.Guessing.Free {
-		t.shared = append(t.shared, simd.NewTable(request.Layout().Cells(), request.Grid.Size()))
+	var along [][]float64
+	if request.looseScale() {
+		shift, stretch := request.Rules.ScaleDirections(request.estimates())
+		along = [][]float64{shift, stretch}
 	}
+	for range len(request.Rules.Guessing.Free) + len(along) {
+		t.exact = append(t.exact, simd.NewTable(request.Layout().Cells(), request.Grid.Size()))
+	}
+	t.shared = t.exact[:len(request.Rules.Guessing.Free)]
 	offsets := request.Rules.Offsets()
 	t.space = newSpace(request, func(cell, place int, byNode []float64) {
+		for n, direction := range along {
+			floats.AddScaled(t.exact[len(t.shared)+n].Row(cell)[:len(byNode)], direction[place], byNode)
+		}
 		if n := place - offsets[len(offsets)-2]; n >= 0 {
 			copy(t.shared[n].Row(cell), byNode)
 			return
