@@ -44,18 +44,18 @@ func (f *fit) result(ctx context.Context) (*Result, error) {
 	return r, nil
 }
 
-// footing returns about what share of the examinees fix the scale: the reference group, or the takers of held items.
+// footing returns about what share of the data fixes the scale: the reference group, or the answers to anchors.
 func (f *fit) footing() float64 {
 	if !f.scale.locationHeld {
 		return f.design.Groups[f.design.Reference].Mass / f.mass
 	}
-	takers := 0.0
-	for _, it := range f.design.Items {
-		if len(it.Held) > 0 {
-			takers = max(takers, floats.Sum(it.Counts))
+	var held, all float64
+	for i, it := range f.design.Items {
+		if all += floats.Sum(it.Counts); len(f.Rules.Items[i].Free) == 0 {
+			held += floats.Sum(it.Counts)
 		}
 	}
-	return takers / f.mass
+	return held / all
 }
 
 // standardErrors makes the information pass. It returns nil where the information

@@ -20,7 +20,7 @@ type Request struct {
 	Rules    mstep.Rules
 	Guessing grid.Guessing
 	Slowness float64 // 1/(1 − the rate of plain EM), as far as it is known
-	Footing  float64 // the share of the examinees who fix the scale
+	Footing  float64 // the share of the data that fixes the scale
 	Weighted bool    // the shards hold sampling weights, so the errors are a sandwich
 	// Scores, if not nil, spans the scores of items and groups in fewer terms than a posterior has nodes.
 	Scores *knots.Basis
@@ -30,7 +30,7 @@ func (r Request) estimates() mstep.Estimates {
 	return mstep.Estimates{Items: r.Items, Populations: r.Populations, Guessing: r.Guessing}
 }
 
-// looseScale reports whether the scale, or a part of it, rests on few of the examinees. Nearly all
+// looseScale reports whether the scale, or a part of it, rests on little of the data. Nearly all
 // information along it is then missing, and the little that polynomials leave out would swamp the rest.
 func (r Request) looseScale() bool {
 	least := 0.15
