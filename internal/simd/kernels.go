@@ -16,7 +16,7 @@ type kernels interface {
 	product(out, left, right []float64)
 	convolve(table, weights Table, from, to int)
 	mulAdd(sum, left, right Table, rows, columns Span)
-	dots(products []float64, perRow int, table Table, rows []uint32, weights Table, runs Runs)
+	dots(products []float64, table Table, rows []uint32, weights Table, runs Runs)
 	combine(out Table, column int, weights Table, first int, in Table)
 	transpose(out, in Table)
 }
@@ -98,15 +98,23 @@ func Convolve(table, weights Table, from, to int) {
 	chosen.convolve(table, weights, from, to)
 }
 
-// MulAdd adds leftᵀ·right to the given rows and columns of sum.
+// Depth is how many rows of its factors [MulAdd] takes at a time: enough for full
+// speed, and few enough to stay in the cache.
+const Depth = 96
+
+// MulAdd adds some rows and columns of leftᵀ·right to sum, which has just those rows.
 func MulAdd(sum, left, right Table, rows, columns Span) {
 	if !left.holds(rows) || !right.holds(columns) || !sum.holds(columns) {
 		return
 	}
-	if left.Len() != right.Len() || rows.Low < 0 || rows.High > sum.Len() {
+	depth := left.Len()
+	if depth != right.Len() || rows.Len() > sum.Len() {
 		panic("simd: the factors do not fit")
 	}
-	chosen.mulAdd(sum, left, right, rows, columns)
+	for low := 0; low < depth; low += Depth {
+		high := min(low+Depth, depth)
+		chosen.mulAdd(sum, left.Rows(low, high), right.Rows(low, high), rows, columns)
+	}
 }
 
 // Dots sets products[n·w + r] to the dot product, over some columns, of the table's row
@@ -116,21 +124,28 @@ func Dots(products []float64, table Table, rows []uint32, weights Table, columns
 		return
 	}
 	perRow := weights.Len()
-	fits := len(columns) > 0 && table.First == 0 && weights.Whole() == table.Whole() && perRow%4 == 0
+	fits := len(columns) > 0 && table.First == 0 && perRow%4 == 0
 	for _, span := range columns {
-		fits = fits && table.holds(span)
+		fits = fits && table.holds(span) && weights.holds(span)
 	}
 	if !fits || (int(slices.Max(rows))+1)*table.Stride > len(table.Values) || len(products) < len(rows)*perRow {
 		panic("simd: the weights do not fit the table")
 	}
-	rowsAtOnce := len(rows)
-	if table.Stride > 256 {
-		rowsAtOnce = 32 // which stay in the cache for all the weights
+	chosen.dots(products, table, rows, weights, columns)
+}
+
+var firstRows = func() (rows [64]uint32) {
+	for n := range rows {
+		rows[n] = uint32(n)
 	}
-	for n := 0; n < len(rows); n += rowsAtOnce {
-		for r := 0; r < perRow; r += 4 {
-			chosen.dots(products[n*perRow+r:], perRow, table, rows[n:min(n+rowsAtOnce, len(rows))], weights.Rows(r, r+4), columns)
-		}
+	return rows
+}()
+
+// AllDots is Dots for every row of the table.
+func AllDots(products []float64, table, weights Table, columns ...Span) {
+	for n := 0; n < table.Len(); n += len(firstRows) {
+		count := min(len(firstRows), table.Len()-n)
+		Dots(products[n*weights.Len():], table.Rows(n, n+count), firstRows[:count], weights, columns...)
 	}
 }
 

@@ -38,7 +38,7 @@ func convolveAVX2(last *float64, weights *float64, rows int, terms int, stride i
 func mulAddAVX2(sum *float64, left *float64, right *float64, depth int, units int, sumStride int, leftStride int, rightStride int)
 
 //go:noescape
-func dotsAVX2(products *float64, table *float64, weights *float64, rows *uint32, pairs int, productStride int, stride int, spans *int, runs int)
+func dotsAVX2(products *float64, table *float64, weights *float64, rows *uint32, count int, productStride int, stride int, weightStride int, weightFirst int, spans *int, runs int)
 
 //go:noescape
 func combineAVX2(out *float64, weights *float64, in *float64, rows int, depth int, outStride int, weightStride int)
@@ -77,7 +77,7 @@ func convolveAVX512(last *float64, weights *float64, rows int, terms int, stride
 func mulAddAVX512(sum *float64, left *float64, right *float64, depth int, units int, sumStride int, leftStride int, rightStride int)
 
 //go:noescape
-func dotsAVX512(products *float64, table *float64, weights *float64, rows *uint32, pairs int, productStride int, stride int, spans *int, runs int)
+func dotsAVX512(products *float64, table *float64, weights *float64, rows *uint32, count int, productStride int, stride int, weightStride int, weightFirst int, spans *int, runs int)
 
 //go:noescape
 func combineAVX512(out *float64, weights *float64, in *float64, rows int, depth int, outStride int, weightStride int)

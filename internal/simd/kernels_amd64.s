@@ -1608,7 +1608,7 @@ next:
 	RET
 
 // func mulAddAVX2(sum *float64, left *float64, right *float64, depth int, units int, sumStride int, leftStride int, rightStride int)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·mulAddAVX2(SB), NOSPLIT, $0-64
 	MOVQ sum+0(FP), AX
 	MOVQ left+8(FP), CX
@@ -1619,20 +1619,36 @@ TEXT ·mulAddAVX2(SB), NOSPLIT, $0-64
 	MOVQ leftStride+48(FP), R8
 	MOVQ rightStride+56(FP), R9
 
-tile:
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	VXORPD Y4, Y4, Y4
-	VXORPD Y5, Y5, Y5
-	VXORPD Y6, Y6, Y6
-	VXORPD Y7, Y7, Y7
-	MOVQ   CX, R10
-	MOVQ   DX, R11
-	MOVQ   BX, R12
+tile1:
+	CMPQ       SI, $0x01
+	JB         tile1Done
+	SUBQ       $0x01, SI
+	MOVQ       AX, R10
+	VXORPD     Y0, Y0, Y0
+	PREFETCHT0 (R10)
+	VXORPD     Y1, Y1, Y1
+	PREFETCHT0 32(R10)
+	ADDQ       DI, R10
+	VXORPD     Y2, Y2, Y2
+	PREFETCHT0 (R10)
+	VXORPD     Y3, Y3, Y3
+	PREFETCHT0 32(R10)
+	ADDQ       DI, R10
+	VXORPD     Y4, Y4, Y4
+	PREFETCHT0 (R10)
+	VXORPD     Y5, Y5, Y5
+	PREFETCHT0 32(R10)
+	ADDQ       DI, R10
+	VXORPD     Y6, Y6, Y6
+	PREFETCHT0 (R10)
+	VXORPD     Y7, Y7, Y7
+	PREFETCHT0 32(R10)
+	ADDQ       DI, R10
+	MOVQ       CX, R10
+	MOVQ       DX, R11
+	MOVQ       BX, R12
 
-term:
+term1:
 	VMOVUPD      (R11), Y8
 	VMOVUPD      32(R11), Y9
 	VBROADCASTSD (R10), Y10
@@ -1650,7 +1666,7 @@ term:
 	ADDQ         R8, R10
 	ADDQ         R9, R11
 	DECQ         R12
-	JNZ          term
+	JNZ          term1
 	MOVQ         AX, R10
 	VADDPD       (R10), Y0, Y0
 	VMOVUPD      Y0, (R10)
@@ -1672,88 +1688,166 @@ term:
 	VADDPD       32(R10), Y7, Y7
 	VMOVUPD      Y7, 32(R10)
 	ADDQ         DI, R10
-	ADDQ         $0x40, AX
-	ADDQ         $0x40, DX
-	DECQ         SI
-	JNZ          tile
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000040, DX
+	JMP          tile1
+
+tile1Done:
 	VZEROUPPER
 	RET
 
-// func dotsAVX2(products *float64, table *float64, weights *float64, rows *uint32, pairs int, productStride int, stride int, spans *int, runs int)
+// func dotsAVX2(products *float64, table *float64, weights *float64, rows *uint32, count int, productStride int, stride int, weightStride int, weightFirst int, spans *int, runs int)
 // Requires: AVX, FMA3
-TEXT ·dotsAVX2(SB), NOSPLIT, $0-72
+TEXT ·dotsAVX2(SB), NOSPLIT, $0-88
 	MOVQ products+0(FP), AX
 	MOVQ rows+24(FP), CX
-	MOVQ pairs+32(FP), DX
-	MOVQ stride+48(FP), BX
-	MOVQ weights+16(FP), SI
-	LEAQ (SI)(BX*1), DI
-	LEAQ (DI)(BX*1), R8
-	LEAQ (R8)(BX*1), R9
+	MOVQ count+32(FP), DX
+	MOVQ weightStride+56(FP), BX
 
-pair:
-	MOVL   (CX), R10
-	IMULQ  BX, R10
-	MOVQ   table+8(FP), R11
-	ADDQ   R11, R10
+rows2:
+	CMPQ   DX, $0x02
+	JB     rows2Done
+	SUBQ   $0x02, DX
+	MOVL   (CX), SI
+	MOVQ   stride+48(FP), DI
+	IMULQ  DI, SI
+	MOVQ   table+8(FP), DI
+	ADDQ   DI, SI
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
-	MOVL   4(CX), R11
-	IMULQ  BX, R11
-	MOVQ   table+8(FP), R12
-	ADDQ   R12, R11
+	MOVL   4(CX), DI
+	MOVQ   stride+48(FP), R8
+	IMULQ  R8, DI
+	MOVQ   table+8(FP), R8
+	ADDQ   R8, DI
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
-	MOVQ   spans+56(FP), R12
-	MOVQ   runs+64(FP), R13
+	MOVQ   spans+72(FP), R8
+	MOVQ   runs+80(FP), R9
 
-run:
-	MOVQ (R12), R14
+run2:
+	MOVQ (R8), R10
+	MOVQ R10, R11
+	MOVQ weightFirst+64(FP), R12
+	SUBQ R12, R11
+	MOVQ weights+16(FP), R12
+	LEAQ (R12)(R11*8), R11
+	LEAQ (R11)(BX*1), R12
 
-vector:
-	VMOVUPD     (R10)(R14*8), Y8
-	VMOVUPD     (R11)(R14*8), Y9
-	VMOVUPD     (SI)(R14*8), Y10
-	VFMADD231PD Y10, Y8, Y0
-	VFMADD231PD Y10, Y9, Y4
-	VMOVUPD     (DI)(R14*8), Y10
-	VFMADD231PD Y10, Y8, Y1
-	VFMADD231PD Y10, Y9, Y5
-	VMOVUPD     (R8)(R14*8), Y10
-	VFMADD231PD Y10, Y8, Y2
-	VFMADD231PD Y10, Y9, Y6
-	VMOVUPD     (R9)(R14*8), Y10
-	VFMADD231PD Y10, Y8, Y3
-	VFMADD231PD Y10, Y9, Y7
-	ADDQ        $0x04, R14
-	CMPQ        R14, 8(R12)
-	JB          vector
-	ADDQ        $0x10, R12
-	DECQ        R13
-	JNZ         run
-	VHADDPD     Y1, Y0, Y0
-	VHADDPD     Y3, Y2, Y2
-	VPERM2F128  $0x21, Y2, Y0, Y1
-	VBLENDPD    $0x0c, Y2, Y0, Y0
+vector2:
+	VMOVUPD     (R11), Y8
+	VMOVUPD     (R12), Y9
+	VMOVUPD     (R11)(BX*2), Y10
+	VMOVUPD     (R12)(BX*2), Y11
+	VMOVUPD     (SI)(R10*8), Y12
+	VFMADD231PD Y8, Y12, Y0
+	VFMADD231PD Y9, Y12, Y1
+	VFMADD231PD Y10, Y12, Y2
+	VFMADD231PD Y11, Y12, Y3
+	VMOVUPD     (DI)(R10*8), Y12
+	VFMADD231PD Y8, Y12, Y4
+	VFMADD231PD Y9, Y12, Y5
+	VFMADD231PD Y10, Y12, Y6
+	VFMADD231PD Y11, Y12, Y7
+	ADDQ        $0x20, R11
+	ADDQ        $0x20, R12
+	ADDQ        $0x04, R10
+	CMPQ        R10, 8(R8)
+	JB          vector2
+	ADDQ        $0x10, R8
+	DECQ        R9
+	JNZ         run2
+	VUNPCKLPD   Y1, Y0, Y8
+	VUNPCKHPD   Y1, Y0, Y0
+	VADDPD      Y8, Y0, Y0
+	VUNPCKLPD   Y3, Y2, Y1
+	VUNPCKHPD   Y3, Y2, Y2
+	VADDPD      Y1, Y2, Y2
+	VPERM2F128  $0x20, Y2, Y0, Y1
+	VPERM2F128  $0x31, Y2, Y0, Y0
+	VADDPD      Y1, Y0, Y0
+	VUNPCKLPD   Y5, Y4, Y1
+	VUNPCKHPD   Y5, Y4, Y4
+	VADDPD      Y1, Y4, Y4
+	VUNPCKLPD   Y7, Y6, Y1
+	VUNPCKHPD   Y7, Y6, Y6
+	VADDPD      Y1, Y6, Y6
+	VPERM2F128  $0x20, Y6, Y4, Y1
+	VPERM2F128  $0x31, Y6, Y4, Y2
+	VADDPD      Y1, Y2, Y2
+	VMOVUPD     Y0, (AX)
+	MOVQ        productStride+40(FP), SI
+	ADDQ        SI, AX
+	VMOVUPD     Y2, (AX)
+	MOVQ        productStride+40(FP), SI
+	ADDQ        SI, AX
+	ADDQ        $0x08, CX
+	JMP         rows2
+
+rows2Done:
+rows1:
+	CMPQ   DX, $0x01
+	JB     rows1Done
+	SUBQ   $0x01, DX
+	MOVL   (CX), SI
+	MOVQ   stride+48(FP), DI
+	IMULQ  DI, SI
+	MOVQ   table+8(FP), DI
+	ADDQ   DI, SI
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ   spans+72(FP), DI
+	MOVQ   runs+80(FP), R8
+
+run1:
+	MOVQ (DI), R9
+	MOVQ R9, R10
+	MOVQ weightFirst+64(FP), R11
+	SUBQ R11, R10
+	MOVQ weights+16(FP), R11
+	LEAQ (R11)(R10*8), R10
+	LEAQ (R10)(BX*1), R11
+
+vector1:
+	VMOVUPD     (R10), Y4
+	VMOVUPD     (R11), Y5
+	VMOVUPD     (R10)(BX*2), Y6
+	VMOVUPD     (R11)(BX*2), Y7
+	VMOVUPD     (SI)(R9*8), Y8
+	VFMADD231PD Y4, Y8, Y0
+	VFMADD231PD Y5, Y8, Y1
+	VFMADD231PD Y6, Y8, Y2
+	VFMADD231PD Y7, Y8, Y3
+	ADDQ        $0x20, R10
+	ADDQ        $0x20, R11
+	ADDQ        $0x04, R9
+	CMPQ        R9, 8(DI)
+	JB          vector1
+	ADDQ        $0x10, DI
+	DECQ        R8
+	JNZ         run1
+	VUNPCKLPD   Y1, Y0, Y4
+	VUNPCKHPD   Y1, Y0, Y0
+	VADDPD      Y4, Y0, Y0
+	VUNPCKLPD   Y3, Y2, Y1
+	VUNPCKHPD   Y3, Y2, Y2
+	VADDPD      Y1, Y2, Y2
+	VPERM2F128  $0x20, Y2, Y0, Y1
+	VPERM2F128  $0x31, Y2, Y0, Y0
 	VADDPD      Y1, Y0, Y0
 	VMOVUPD     Y0, (AX)
-	MOVQ        productStride+40(FP), R10
-	ADDQ        R10, AX
-	VHADDPD     Y5, Y4, Y4
-	VHADDPD     Y7, Y6, Y6
-	VPERM2F128  $0x21, Y6, Y4, Y5
-	VBLENDPD    $0x0c, Y6, Y4, Y4
-	VADDPD      Y5, Y4, Y4
-	VMOVUPD     Y4, (AX)
-	MOVQ        productStride+40(FP), R10
-	ADDQ        R10, AX
-	ADDQ        $0x08, CX
-	DECQ        DX
-	JNZ         pair
+	MOVQ        productStride+40(FP), SI
+	ADDQ        SI, AX
+	ADDQ        $0x04, CX
+	JMP         rows1
+
+rows1Done:
 	VZEROUPPER
 	RET
 
@@ -1768,9 +1862,10 @@ TEXT ·combineAVX2(SB), NOSPLIT, $0-56
 	MOVQ outStride+40(FP), DI
 	MOVQ weightStride+48(FP), R8
 
-rows0by2:
+rows2:
 	CMPQ   BX, $0x02
-	JB     fewer0by2
+	JB     rows2Done
+	SUBQ   $0x02, BX
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -1929,13 +2024,13 @@ term12by2:
 	VMOVUPD      Y7, 480(AX)(DI*1)
 	LEAQ         (AX)(DI*2), AX
 	LEAQ         (CX)(R8*2), CX
-	SUBQ         $0x02, BX
-	JMP          rows0by2
+	JMP          rows2
 
-fewer0by2:
-rows0by1:
+rows2Done:
+rows1:
 	CMPQ   BX, $0x01
-	JB     fewer0by1
+	JB     rows1Done
+	SUBQ   $0x01, BX
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -2022,10 +2117,9 @@ term8by1:
 	VMOVUPD      Y7, 480(AX)
 	LEAQ         (AX)(DI*1), AX
 	LEAQ         (CX)(R8*1), CX
-	SUBQ         $0x01, BX
-	JMP          rows0by1
+	JMP          rows1
 
-fewer0by1:
+rows1Done:
 	VZEROUPPER
 	RET
 
@@ -4189,7 +4283,7 @@ next:
 	RET
 
 // func mulAddAVX512(sum *float64, left *float64, right *float64, depth int, units int, sumStride int, leftStride int, rightStride int)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·mulAddAVX512(SB), NOSPLIT, $0-64
 	MOVQ sum+0(FP), AX
 	MOVQ left+8(FP), CX
@@ -4200,20 +4294,333 @@ TEXT ·mulAddAVX512(SB), NOSPLIT, $0-64
 	MOVQ leftStride+48(FP), R8
 	MOVQ rightStride+56(FP), R9
 
-tile:
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	MOVQ   CX, R10
-	MOVQ   DX, R11
-	MOVQ   BX, R12
+tile3:
+	CMPQ       SI, $0x03
+	JB         tile3Done
+	SUBQ       $0x03, SI
+	MOVQ       AX, R10
+	VXORPD     Z0, Z0, Z0
+	PREFETCHT0 (R10)
+	VXORPD     Z1, Z1, Z1
+	PREFETCHT0 64(R10)
+	VXORPD     Z2, Z2, Z2
+	PREFETCHT0 128(R10)
+	ADDQ       DI, R10
+	VXORPD     Z3, Z3, Z3
+	PREFETCHT0 (R10)
+	VXORPD     Z4, Z4, Z4
+	PREFETCHT0 64(R10)
+	VXORPD     Z5, Z5, Z5
+	PREFETCHT0 128(R10)
+	ADDQ       DI, R10
+	VXORPD     Z6, Z6, Z6
+	PREFETCHT0 (R10)
+	VXORPD     Z7, Z7, Z7
+	PREFETCHT0 64(R10)
+	VXORPD     Z8, Z8, Z8
+	PREFETCHT0 128(R10)
+	ADDQ       DI, R10
+	VXORPD     Z9, Z9, Z9
+	PREFETCHT0 (R10)
+	VXORPD     Z10, Z10, Z10
+	PREFETCHT0 64(R10)
+	VXORPD     Z11, Z11, Z11
+	PREFETCHT0 128(R10)
+	ADDQ       DI, R10
+	VXORPD     Z12, Z12, Z12
+	PREFETCHT0 (R10)
+	VXORPD     Z13, Z13, Z13
+	PREFETCHT0 64(R10)
+	VXORPD     Z14, Z14, Z14
+	PREFETCHT0 128(R10)
+	ADDQ       DI, R10
+	VXORPD     Z15, Z15, Z15
+	PREFETCHT0 (R10)
+	VXORPD     Z16, Z16, Z16
+	PREFETCHT0 64(R10)
+	VXORPD     Z17, Z17, Z17
+	PREFETCHT0 128(R10)
+	ADDQ       DI, R10
+	VXORPD     Z18, Z18, Z18
+	PREFETCHT0 (R10)
+	VXORPD     Z19, Z19, Z19
+	PREFETCHT0 64(R10)
+	VXORPD     Z20, Z20, Z20
+	PREFETCHT0 128(R10)
+	ADDQ       DI, R10
+	VXORPD     Z21, Z21, Z21
+	PREFETCHT0 (R10)
+	VXORPD     Z22, Z22, Z22
+	PREFETCHT0 64(R10)
+	VXORPD     Z23, Z23, Z23
+	PREFETCHT0 128(R10)
+	ADDQ       DI, R10
+	MOVQ       CX, R10
+	MOVQ       DX, R11
+	MOVQ       BX, R12
 
-term:
+term3:
+	VMOVUPD      (R11), Z24
+	VMOVUPD      64(R11), Z25
+	VMOVUPD      128(R11), Z26
+	VBROADCASTSD (R10), Z27
+	VFMADD231PD  Z24, Z27, Z0
+	VFMADD231PD  Z25, Z27, Z1
+	VFMADD231PD  Z26, Z27, Z2
+	VBROADCASTSD 8(R10), Z27
+	VFMADD231PD  Z24, Z27, Z3
+	VFMADD231PD  Z25, Z27, Z4
+	VFMADD231PD  Z26, Z27, Z5
+	VBROADCASTSD 16(R10), Z27
+	VFMADD231PD  Z24, Z27, Z6
+	VFMADD231PD  Z25, Z27, Z7
+	VFMADD231PD  Z26, Z27, Z8
+	VBROADCASTSD 24(R10), Z27
+	VFMADD231PD  Z24, Z27, Z9
+	VFMADD231PD  Z25, Z27, Z10
+	VFMADD231PD  Z26, Z27, Z11
+	VBROADCASTSD 32(R10), Z27
+	VFMADD231PD  Z24, Z27, Z12
+	VFMADD231PD  Z25, Z27, Z13
+	VFMADD231PD  Z26, Z27, Z14
+	VBROADCASTSD 40(R10), Z27
+	VFMADD231PD  Z24, Z27, Z15
+	VFMADD231PD  Z25, Z27, Z16
+	VFMADD231PD  Z26, Z27, Z17
+	VBROADCASTSD 48(R10), Z27
+	VFMADD231PD  Z24, Z27, Z18
+	VFMADD231PD  Z25, Z27, Z19
+	VFMADD231PD  Z26, Z27, Z20
+	VBROADCASTSD 56(R10), Z27
+	VFMADD231PD  Z24, Z27, Z21
+	VFMADD231PD  Z25, Z27, Z22
+	VFMADD231PD  Z26, Z27, Z23
+	ADDQ         R8, R10
+	ADDQ         R9, R11
+	DECQ         R12
+	JNZ          term3
+	MOVQ         AX, R10
+	VADDPD       (R10), Z0, Z0
+	VMOVUPD      Z0, (R10)
+	VADDPD       64(R10), Z1, Z1
+	VMOVUPD      Z1, 64(R10)
+	VADDPD       128(R10), Z2, Z2
+	VMOVUPD      Z2, 128(R10)
+	ADDQ         DI, R10
+	VADDPD       (R10), Z3, Z3
+	VMOVUPD      Z3, (R10)
+	VADDPD       64(R10), Z4, Z4
+	VMOVUPD      Z4, 64(R10)
+	VADDPD       128(R10), Z5, Z5
+	VMOVUPD      Z5, 128(R10)
+	ADDQ         DI, R10
+	VADDPD       (R10), Z6, Z6
+	VMOVUPD      Z6, (R10)
+	VADDPD       64(R10), Z7, Z7
+	VMOVUPD      Z7, 64(R10)
+	VADDPD       128(R10), Z8, Z8
+	VMOVUPD      Z8, 128(R10)
+	ADDQ         DI, R10
+	VADDPD       (R10), Z9, Z9
+	VMOVUPD      Z9, (R10)
+	VADDPD       64(R10), Z10, Z10
+	VMOVUPD      Z10, 64(R10)
+	VADDPD       128(R10), Z11, Z11
+	VMOVUPD      Z11, 128(R10)
+	ADDQ         DI, R10
+	VADDPD       (R10), Z12, Z12
+	VMOVUPD      Z12, (R10)
+	VADDPD       64(R10), Z13, Z13
+	VMOVUPD      Z13, 64(R10)
+	VADDPD       128(R10), Z14, Z14
+	VMOVUPD      Z14, 128(R10)
+	ADDQ         DI, R10
+	VADDPD       (R10), Z15, Z15
+	VMOVUPD      Z15, (R10)
+	VADDPD       64(R10), Z16, Z16
+	VMOVUPD      Z16, 64(R10)
+	VADDPD       128(R10), Z17, Z17
+	VMOVUPD      Z17, 128(R10)
+	ADDQ         DI, R10
+	VADDPD       (R10), Z18, Z18
+	VMOVUPD      Z18, (R10)
+	VADDPD       64(R10), Z19, Z19
+	VMOVUPD      Z19, 64(R10)
+	VADDPD       128(R10), Z20, Z20
+	VMOVUPD      Z20, 128(R10)
+	ADDQ         DI, R10
+	VADDPD       (R10), Z21, Z21
+	VMOVUPD      Z21, (R10)
+	VADDPD       64(R10), Z22, Z22
+	VMOVUPD      Z22, 64(R10)
+	VADDPD       128(R10), Z23, Z23
+	VMOVUPD      Z23, 128(R10)
+	ADDQ         DI, R10
+	ADDQ         $0x000000c0, AX
+	ADDQ         $0x000000c0, DX
+	JMP          tile3
+
+tile3Done:
+tile2:
+	CMPQ       SI, $0x02
+	JB         tile2Done
+	SUBQ       $0x02, SI
+	MOVQ       AX, R10
+	VXORPD     Z0, Z0, Z0
+	PREFETCHT0 (R10)
+	VXORPD     Z1, Z1, Z1
+	PREFETCHT0 64(R10)
+	ADDQ       DI, R10
+	VXORPD     Z2, Z2, Z2
+	PREFETCHT0 (R10)
+	VXORPD     Z3, Z3, Z3
+	PREFETCHT0 64(R10)
+	ADDQ       DI, R10
+	VXORPD     Z4, Z4, Z4
+	PREFETCHT0 (R10)
+	VXORPD     Z5, Z5, Z5
+	PREFETCHT0 64(R10)
+	ADDQ       DI, R10
+	VXORPD     Z6, Z6, Z6
+	PREFETCHT0 (R10)
+	VXORPD     Z7, Z7, Z7
+	PREFETCHT0 64(R10)
+	ADDQ       DI, R10
+	VXORPD     Z8, Z8, Z8
+	PREFETCHT0 (R10)
+	VXORPD     Z9, Z9, Z9
+	PREFETCHT0 64(R10)
+	ADDQ       DI, R10
+	VXORPD     Z10, Z10, Z10
+	PREFETCHT0 (R10)
+	VXORPD     Z11, Z11, Z11
+	PREFETCHT0 64(R10)
+	ADDQ       DI, R10
+	VXORPD     Z12, Z12, Z12
+	PREFETCHT0 (R10)
+	VXORPD     Z13, Z13, Z13
+	PREFETCHT0 64(R10)
+	ADDQ       DI, R10
+	VXORPD     Z14, Z14, Z14
+	PREFETCHT0 (R10)
+	VXORPD     Z15, Z15, Z15
+	PREFETCHT0 64(R10)
+	ADDQ       DI, R10
+	MOVQ       CX, R10
+	MOVQ       DX, R11
+	MOVQ       BX, R12
+
+term2:
+	VMOVUPD      (R11), Z16
+	VMOVUPD      64(R11), Z17
+	VBROADCASTSD (R10), Z18
+	VFMADD231PD  Z16, Z18, Z0
+	VFMADD231PD  Z17, Z18, Z1
+	VBROADCASTSD 8(R10), Z18
+	VFMADD231PD  Z16, Z18, Z2
+	VFMADD231PD  Z17, Z18, Z3
+	VBROADCASTSD 16(R10), Z18
+	VFMADD231PD  Z16, Z18, Z4
+	VFMADD231PD  Z17, Z18, Z5
+	VBROADCASTSD 24(R10), Z18
+	VFMADD231PD  Z16, Z18, Z6
+	VFMADD231PD  Z17, Z18, Z7
+	VBROADCASTSD 32(R10), Z18
+	VFMADD231PD  Z16, Z18, Z8
+	VFMADD231PD  Z17, Z18, Z9
+	VBROADCASTSD 40(R10), Z18
+	VFMADD231PD  Z16, Z18, Z10
+	VFMADD231PD  Z17, Z18, Z11
+	VBROADCASTSD 48(R10), Z18
+	VFMADD231PD  Z16, Z18, Z12
+	VFMADD231PD  Z17, Z18, Z13
+	VBROADCASTSD 56(R10), Z18
+	VFMADD231PD  Z16, Z18, Z14
+	VFMADD231PD  Z17, Z18, Z15
+	ADDQ         R8, R10
+	ADDQ         R9, R11
+	DECQ         R12
+	JNZ          term2
+	MOVQ         AX, R10
+	VADDPD       (R10), Z0, Z0
+	VMOVUPD      Z0, (R10)
+	VADDPD       64(R10), Z1, Z1
+	VMOVUPD      Z1, 64(R10)
+	ADDQ         DI, R10
+	VADDPD       (R10), Z2, Z2
+	VMOVUPD      Z2, (R10)
+	VADDPD       64(R10), Z3, Z3
+	VMOVUPD      Z3, 64(R10)
+	ADDQ         DI, R10
+	VADDPD       (R10), Z4, Z4
+	VMOVUPD      Z4, (R10)
+	VADDPD       64(R10), Z5, Z5
+	VMOVUPD      Z5, 64(R10)
+	ADDQ         DI, R10
+	VADDPD       (R10), Z6, Z6
+	VMOVUPD      Z6, (R10)
+	VADDPD       64(R10), Z7, Z7
+	VMOVUPD      Z7, 64(R10)
+	ADDQ         DI, R10
+	VADDPD       (R10), Z8, Z8
+	VMOVUPD      Z8, (R10)
+	VADDPD       64(R10), Z9, Z9
+	VMOVUPD      Z9, 64(R10)
+	ADDQ         DI, R10
+	VADDPD       (R10), Z10, Z10
+	VMOVUPD      Z10, (R10)
+	VADDPD       64(R10), Z11, Z11
+	VMOVUPD      Z11, 64(R10)
+	ADDQ         DI, R10
+	VADDPD       (R10), Z12, Z12
+	VMOVUPD      Z12, (R10)
+	VADDPD       64(R10), Z13, Z13
+	VMOVUPD      Z13, 64(R10)
+	ADDQ         DI, R10
+	VADDPD       (R10), Z14, Z14
+	VMOVUPD      Z14, (R10)
+	VADDPD       64(R10), Z15, Z15
+	VMOVUPD      Z15, 64(R10)
+	ADDQ         DI, R10
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x00000080, DX
+	JMP          tile2
+
+tile2Done:
+tile1:
+	CMPQ       SI, $0x01
+	JB         tile1Done
+	SUBQ       $0x01, SI
+	MOVQ       AX, R10
+	VXORPD     Z0, Z0, Z0
+	PREFETCHT0 (R10)
+	ADDQ       DI, R10
+	VXORPD     Z1, Z1, Z1
+	PREFETCHT0 (R10)
+	ADDQ       DI, R10
+	VXORPD     Z2, Z2, Z2
+	PREFETCHT0 (R10)
+	ADDQ       DI, R10
+	VXORPD     Z3, Z3, Z3
+	PREFETCHT0 (R10)
+	ADDQ       DI, R10
+	VXORPD     Z4, Z4, Z4
+	PREFETCHT0 (R10)
+	ADDQ       DI, R10
+	VXORPD     Z5, Z5, Z5
+	PREFETCHT0 (R10)
+	ADDQ       DI, R10
+	VXORPD     Z6, Z6, Z6
+	PREFETCHT0 (R10)
+	ADDQ       DI, R10
+	VXORPD     Z7, Z7, Z7
+	PREFETCHT0 (R10)
+	ADDQ       DI, R10
+	MOVQ       CX, R10
+	MOVQ       DX, R11
+	MOVQ       BX, R12
+
+term1:
 	VMOVUPD      (R11), Z8
 	VBROADCASTSD (R10), Z9
 	VFMADD231PD  Z8, Z9, Z0
@@ -4234,7 +4641,7 @@ term:
 	ADDQ         R8, R10
 	ADDQ         R9, R11
 	DECQ         R12
-	JNZ          term
+	JNZ          term1
 	MOVQ         AX, R10
 	VADDPD       (R10), Z0, Z0
 	VMOVUPD      Z0, (R10)
@@ -4260,104 +4667,319 @@ term:
 	VADDPD       (R10), Z7, Z7
 	VMOVUPD      Z7, (R10)
 	ADDQ         DI, R10
-	ADDQ         $0x40, AX
-	ADDQ         $0x40, DX
-	DECQ         SI
-	JNZ          tile
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000040, DX
+	JMP          tile1
+
+tile1Done:
 	VZEROUPPER
 	RET
 
-// func dotsAVX512(products *float64, table *float64, weights *float64, rows *uint32, pairs int, productStride int, stride int, spans *int, runs int)
+// func dotsAVX512(products *float64, table *float64, weights *float64, rows *uint32, count int, productStride int, stride int, weightStride int, weightFirst int, spans *int, runs int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·dotsAVX512(SB), NOSPLIT, $0-72
+TEXT ·dotsAVX512(SB), NOSPLIT, $0-88
 	MOVQ products+0(FP), AX
 	MOVQ rows+24(FP), CX
-	MOVQ pairs+32(FP), DX
-	MOVQ stride+48(FP), BX
-	MOVQ weights+16(FP), SI
-	LEAQ (SI)(BX*1), DI
-	LEAQ (DI)(BX*1), R8
-	LEAQ (R8)(BX*1), R9
+	MOVQ count+32(FP), DX
+	MOVQ weightStride+56(FP), BX
 
-pair:
-	MOVL   (CX), R10
-	IMULQ  BX, R10
-	MOVQ   table+8(FP), R11
-	ADDQ   R11, R10
+rows4:
+	CMPQ   DX, $0x04
+	JB     rows4Done
+	SUBQ   $0x04, DX
+	MOVL   (CX), SI
+	MOVQ   stride+48(FP), DI
+	IMULQ  DI, SI
+	MOVQ   table+8(FP), DI
+	ADDQ   DI, SI
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
-	MOVL   4(CX), R11
-	IMULQ  BX, R11
-	MOVQ   table+8(FP), R12
-	ADDQ   R12, R11
+	MOVL   4(CX), DI
+	MOVQ   stride+48(FP), R8
+	IMULQ  R8, DI
+	MOVQ   table+8(FP), R8
+	ADDQ   R8, DI
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
 	VXORPD Z7, Z7, Z7
-	MOVQ   spans+56(FP), R12
-	MOVQ   runs+64(FP), R13
+	MOVL   8(CX), R8
+	MOVQ   stride+48(FP), R9
+	IMULQ  R9, R8
+	MOVQ   table+8(FP), R9
+	ADDQ   R9, R8
+	VXORPD Z8, Z8, Z8
+	VXORPD Z9, Z9, Z9
+	VXORPD Z10, Z10, Z10
+	VXORPD Z11, Z11, Z11
+	MOVL   12(CX), R9
+	MOVQ   stride+48(FP), R10
+	IMULQ  R10, R9
+	MOVQ   table+8(FP), R10
+	ADDQ   R10, R9
+	VXORPD Z12, Z12, Z12
+	VXORPD Z13, Z13, Z13
+	VXORPD Z14, Z14, Z14
+	VXORPD Z15, Z15, Z15
+	MOVQ   spans+72(FP), R10
+	MOVQ   runs+80(FP), R11
 
-run:
-	MOVQ (R12), R14
+run4:
+	MOVQ (R10), R12
+	MOVQ R12, R13
+	MOVQ weightFirst+64(FP), R14
+	SUBQ R14, R13
+	MOVQ weights+16(FP), R14
+	LEAQ (R14)(R13*8), R13
+	LEAQ (R13)(BX*1), R14
 
-vector:
-	VMOVUPD       (R10)(R14*8), Z8
-	VMOVUPD       (R11)(R14*8), Z9
-	VMOVUPD       (SI)(R14*8), Z10
-	VFMADD231PD   Z10, Z8, Z0
-	VFMADD231PD   Z10, Z9, Z4
-	VMOVUPD       (DI)(R14*8), Z10
-	VFMADD231PD   Z10, Z8, Z1
-	VFMADD231PD   Z10, Z9, Z5
-	VMOVUPD       (R8)(R14*8), Z10
-	VFMADD231PD   Z10, Z8, Z2
-	VFMADD231PD   Z10, Z9, Z6
-	VMOVUPD       (R9)(R14*8), Z10
-	VFMADD231PD   Z10, Z8, Z3
-	VFMADD231PD   Z10, Z9, Z7
-	ADDQ          $0x08, R14
-	CMPQ          R14, 8(R12)
-	JB            vector
-	ADDQ          $0x10, R12
-	DECQ          R13
-	JNZ           run
-	VEXTRACTF64X4 $0x01, Z0, Y8
-	VADDPD        Y0, Y8, Y8
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VADDPD        Y1, Y0, Y0
-	VEXTRACTF64X4 $0x01, Z2, Y1
-	VADDPD        Y2, Y1, Y1
+vector4:
+	VMOVUPD       (R13), Z16
+	VMOVUPD       (R14), Z17
+	VMOVUPD       (R13)(BX*2), Z18
+	VMOVUPD       (R14)(BX*2), Z19
+	VMOVUPD       (SI)(R12*8), Z20
+	VFMADD231PD   Z16, Z20, Z0
+	VFMADD231PD   Z17, Z20, Z1
+	VFMADD231PD   Z18, Z20, Z2
+	VFMADD231PD   Z19, Z20, Z3
+	VMOVUPD       (DI)(R12*8), Z20
+	VFMADD231PD   Z16, Z20, Z4
+	VFMADD231PD   Z17, Z20, Z5
+	VFMADD231PD   Z18, Z20, Z6
+	VFMADD231PD   Z19, Z20, Z7
+	VMOVUPD       (R8)(R12*8), Z20
+	VFMADD231PD   Z16, Z20, Z8
+	VFMADD231PD   Z17, Z20, Z9
+	VFMADD231PD   Z18, Z20, Z10
+	VFMADD231PD   Z19, Z20, Z11
+	VMOVUPD       (R9)(R12*8), Z20
+	VFMADD231PD   Z16, Z20, Z12
+	VFMADD231PD   Z17, Z20, Z13
+	VFMADD231PD   Z18, Z20, Z14
+	VFMADD231PD   Z19, Z20, Z15
+	ADDQ          $0x40, R13
+	ADDQ          $0x40, R14
+	ADDQ          $0x08, R12
+	CMPQ          R12, 8(R10)
+	JB            vector4
+	ADDQ          $0x10, R10
+	DECQ          R11
+	JNZ           run4
+	VUNPCKLPD     Z1, Z0, Z16
+	VUNPCKHPD     Z1, Z0, Z0
+	VADDPD        Z16, Z0, Z0
+	VUNPCKLPD     Z3, Z2, Z1
+	VUNPCKHPD     Z3, Z2, Z2
+	VADDPD        Z1, Z2, Z2
+	VSHUFF64X2    $0x88, Z2, Z0, Z1
+	VSHUFF64X2    $0xdd, Z2, Z0, Z0
+	VADDPD        Z1, Z0, Z0
+	VUNPCKLPD     Z5, Z4, Z1
+	VUNPCKHPD     Z5, Z4, Z4
+	VADDPD        Z1, Z4, Z4
+	VUNPCKLPD     Z7, Z6, Z1
+	VUNPCKHPD     Z7, Z6, Z6
+	VADDPD        Z1, Z6, Z6
+	VSHUFF64X2    $0x88, Z6, Z4, Z1
+	VSHUFF64X2    $0xdd, Z6, Z4, Z2
+	VADDPD        Z1, Z2, Z2
+	VUNPCKLPD     Z9, Z8, Z1
+	VUNPCKHPD     Z9, Z8, Z8
+	VADDPD        Z1, Z8, Z8
+	VUNPCKLPD     Z11, Z10, Z1
+	VUNPCKHPD     Z11, Z10, Z10
+	VADDPD        Z1, Z10, Z10
+	VSHUFF64X2    $0x88, Z10, Z8, Z1
+	VSHUFF64X2    $0xdd, Z10, Z8, Z3
+	VADDPD        Z1, Z3, Z3
+	VUNPCKLPD     Z13, Z12, Z1
+	VUNPCKHPD     Z13, Z12, Z12
+	VADDPD        Z1, Z12, Z12
+	VUNPCKLPD     Z15, Z14, Z1
+	VUNPCKHPD     Z15, Z14, Z14
+	VADDPD        Z1, Z14, Z14
+	VSHUFF64X2    $0x88, Z14, Z12, Z1
+	VSHUFF64X2    $0xdd, Z14, Z12, Z4
+	VADDPD        Z1, Z4, Z4
+	VSHUFF64X2    $0x88, Z2, Z0, Z1
+	VSHUFF64X2    $0xdd, Z2, Z0, Z0
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VSHUFF64X2    $0x88, Z4, Z3, Z2
+	VSHUFF64X2    $0xdd, Z4, Z3, Z3
+	VADDPD        Z2, Z3, Z3
 	VEXTRACTF64X4 $0x01, Z3, Y2
-	VADDPD        Y3, Y2, Y2
-	VHADDPD       Y0, Y8, Y8
-	VHADDPD       Y2, Y1, Y1
-	VPERM2F128    $0x21, Y1, Y8, Y0
-	VBLENDPD      $0x0c, Y1, Y8, Y8
-	VADDPD        Y0, Y8, Y8
-	VMOVUPD       Y8, (AX)
-	MOVQ          productStride+40(FP), R10
-	ADDQ          R10, AX
-	VEXTRACTF64X4 $0x01, Z4, Y0
-	VADDPD        Y4, Y0, Y0
-	VEXTRACTF64X4 $0x01, Z5, Y1
-	VADDPD        Y5, Y1, Y1
-	VEXTRACTF64X4 $0x01, Z6, Y2
-	VADDPD        Y6, Y2, Y2
-	VEXTRACTF64X4 $0x01, Z7, Y3
-	VADDPD        Y7, Y3, Y3
-	VHADDPD       Y1, Y0, Y0
-	VHADDPD       Y3, Y2, Y2
-	VPERM2F128    $0x21, Y2, Y0, Y1
-	VBLENDPD      $0x0c, Y2, Y0, Y0
-	VADDPD        Y1, Y0, Y0
 	VMOVUPD       Y0, (AX)
-	MOVQ          productStride+40(FP), R10
-	ADDQ          R10, AX
+	MOVQ          productStride+40(FP), SI
+	ADDQ          SI, AX
+	VMOVUPD       Y1, (AX)
+	MOVQ          productStride+40(FP), SI
+	ADDQ          SI, AX
+	VMOVUPD       Y3, (AX)
+	MOVQ          productStride+40(FP), SI
+	ADDQ          SI, AX
+	VMOVUPD       Y2, (AX)
+	MOVQ          productStride+40(FP), SI
+	ADDQ          SI, AX
+	ADDQ          $0x10, CX
+	JMP           rows4
+
+rows4Done:
+rows2:
+	CMPQ   DX, $0x02
+	JB     rows2Done
+	SUBQ   $0x02, DX
+	MOVL   (CX), SI
+	MOVQ   stride+48(FP), DI
+	IMULQ  DI, SI
+	MOVQ   table+8(FP), DI
+	ADDQ   DI, SI
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	MOVL   4(CX), DI
+	MOVQ   stride+48(FP), R8
+	IMULQ  R8, DI
+	MOVQ   table+8(FP), R8
+	ADDQ   R8, DI
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	MOVQ   spans+72(FP), R8
+	MOVQ   runs+80(FP), R9
+
+run2:
+	MOVQ (R8), R10
+	MOVQ R10, R11
+	MOVQ weightFirst+64(FP), R12
+	SUBQ R12, R11
+	MOVQ weights+16(FP), R12
+	LEAQ (R12)(R11*8), R11
+	LEAQ (R11)(BX*1), R12
+
+vector2:
+	VMOVUPD       (R11), Z8
+	VMOVUPD       (R12), Z9
+	VMOVUPD       (R11)(BX*2), Z10
+	VMOVUPD       (R12)(BX*2), Z11
+	VMOVUPD       (SI)(R10*8), Z12
+	VFMADD231PD   Z8, Z12, Z0
+	VFMADD231PD   Z9, Z12, Z1
+	VFMADD231PD   Z10, Z12, Z2
+	VFMADD231PD   Z11, Z12, Z3
+	VMOVUPD       (DI)(R10*8), Z12
+	VFMADD231PD   Z8, Z12, Z4
+	VFMADD231PD   Z9, Z12, Z5
+	VFMADD231PD   Z10, Z12, Z6
+	VFMADD231PD   Z11, Z12, Z7
+	ADDQ          $0x40, R11
+	ADDQ          $0x40, R12
+	ADDQ          $0x08, R10
+	CMPQ          R10, 8(R8)
+	JB            vector2
+	ADDQ          $0x10, R8
+	DECQ          R9
+	JNZ           run2
+	VUNPCKLPD     Z1, Z0, Z8
+	VUNPCKHPD     Z1, Z0, Z0
+	VADDPD        Z8, Z0, Z0
+	VUNPCKLPD     Z3, Z2, Z1
+	VUNPCKHPD     Z3, Z2, Z2
+	VADDPD        Z1, Z2, Z2
+	VSHUFF64X2    $0x88, Z2, Z0, Z1
+	VSHUFF64X2    $0xdd, Z2, Z0, Z0
+	VADDPD        Z1, Z0, Z0
+	VUNPCKLPD     Z5, Z4, Z1
+	VUNPCKHPD     Z5, Z4, Z4
+	VADDPD        Z1, Z4, Z4
+	VUNPCKLPD     Z7, Z6, Z1
+	VUNPCKHPD     Z7, Z6, Z6
+	VADDPD        Z1, Z6, Z6
+	VSHUFF64X2    $0x88, Z6, Z4, Z1
+	VSHUFF64X2    $0xdd, Z6, Z4, Z2
+	VADDPD        Z1, Z2, Z2
+	VSHUFF64X2    $0x88, Z2, Z0, Z1
+	VSHUFF64X2    $0xdd, Z2, Z0, Z0
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VMOVUPD       Y0, (AX)
+	MOVQ          productStride+40(FP), SI
+	ADDQ          SI, AX
+	VMOVUPD       Y1, (AX)
+	MOVQ          productStride+40(FP), SI
+	ADDQ          SI, AX
 	ADDQ          $0x08, CX
-	DECQ          DX
-	JNZ           pair
+	JMP           rows2
+
+rows2Done:
+rows1:
+	CMPQ   DX, $0x01
+	JB     rows1Done
+	SUBQ   $0x01, DX
+	MOVL   (CX), SI
+	MOVQ   stride+48(FP), DI
+	IMULQ  DI, SI
+	MOVQ   table+8(FP), DI
+	ADDQ   DI, SI
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	MOVQ   spans+72(FP), DI
+	MOVQ   runs+80(FP), R8
+
+run1:
+	MOVQ (DI), R9
+	MOVQ R9, R10
+	MOVQ weightFirst+64(FP), R11
+	SUBQ R11, R10
+	MOVQ weights+16(FP), R11
+	LEAQ (R11)(R10*8), R10
+	LEAQ (R10)(BX*1), R11
+
+vector1:
+	VMOVUPD       (R10), Z4
+	VMOVUPD       (R11), Z5
+	VMOVUPD       (R10)(BX*2), Z6
+	VMOVUPD       (R11)(BX*2), Z7
+	VMOVUPD       (SI)(R9*8), Z8
+	VFMADD231PD   Z4, Z8, Z0
+	VFMADD231PD   Z5, Z8, Z1
+	VFMADD231PD   Z6, Z8, Z2
+	VFMADD231PD   Z7, Z8, Z3
+	ADDQ          $0x40, R10
+	ADDQ          $0x40, R11
+	ADDQ          $0x08, R9
+	CMPQ          R9, 8(DI)
+	JB            vector1
+	ADDQ          $0x10, DI
+	DECQ          R8
+	JNZ           run1
+	VUNPCKLPD     Z1, Z0, Z4
+	VUNPCKHPD     Z1, Z0, Z0
+	VADDPD        Z4, Z0, Z0
+	VUNPCKLPD     Z3, Z2, Z1
+	VUNPCKHPD     Z3, Z2, Z2
+	VADDPD        Z1, Z2, Z2
+	VSHUFF64X2    $0x88, Z2, Z0, Z1
+	VSHUFF64X2    $0xdd, Z2, Z0, Z0
+	VADDPD        Z1, Z0, Z0
+	VSHUFF64X2    $0x88, Z0, Z0, Z1
+	VSHUFF64X2    $0xdd, Z0, Z0, Z0
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VMOVUPD       Y0, (AX)
+	MOVQ          productStride+40(FP), SI
+	ADDQ          SI, AX
+	ADDQ          $0x04, CX
+	JMP           rows1
+
+rows1Done:
 	VZEROUPPER
 	RET
 
@@ -4372,9 +4994,10 @@ TEXT ·combineAVX512(SB), NOSPLIT, $0-56
 	MOVQ outStride+40(FP), DI
 	MOVQ weightStride+48(FP), R8
 
-rows0by2:
+rows2:
 	CMPQ   BX, $0x02
-	JB     fewer0by2
+	JB     rows2Done
+	SUBQ   $0x02, BX
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -4444,13 +5067,13 @@ term0by2:
 	VMOVUPD      Z15, 448(AX)(DI*1)
 	LEAQ         (AX)(DI*2), AX
 	LEAQ         (CX)(R8*2), CX
-	SUBQ         $0x02, BX
-	JMP          rows0by2
+	JMP          rows2
 
-fewer0by2:
-rows0by1:
+rows2Done:
+rows1:
 	CMPQ   BX, $0x01
-	JB     fewer0by1
+	JB     rows1Done
+	SUBQ   $0x01, BX
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -4495,10 +5118,9 @@ term0by1:
 	VMOVUPD      Z7, 448(AX)
 	LEAQ         (AX)(DI*1), AX
 	LEAQ         (CX)(R8*1), CX
-	SUBQ         $0x01, BX
-	JMP          rows0by1
+	JMP          rows1
 
-fewer0by1:
+rows1Done:
 	VZEROUPPER
 	RET
 

@@ -147,8 +147,9 @@ func TestMulAddMatchesPlain(t *testing.T) {
 
 func TestDotsMatchesPlain(t *testing.T) {
 	matchesPlain(t, 1e-13, func(k kernels, random *rand.Rand, width int, span Span) []float64 {
-		products := make([]float64, 24)
-		k.dots(products, 8, randomTable(random, 9, width), []uint32{8, 0, 3}, randomTable(random, 4, width), Runs{{High: Unit}, span}[random.IntN(2):])
+		products, rows := make([]float64, 80), []uint32{8, 0, 3, 3, 7, 1, 2, 5, 4}[:1+span.Len()/Unit%9]
+		runs := Runs{{High: Unit}, span}[random.IntN(2):]
+		k.dots(products, randomTable(random, 9, width), rows, randomStrip(random, 4+4*random.IntN(2), runs.Hull()), runs)
 		return products
 	})
 }

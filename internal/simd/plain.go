@@ -154,24 +154,27 @@ func (plain) mulAdd(sum, left, right Table, rows, columns Span) {
 				s, u := lefts[n*leftStride], unitAt(rights, n*rightStride)
 				a, b, c, d, e, f, g, h = a+s*u[0], b+s*u[1], c+s*u[2], d+s*u[3], e+s*u[4], f+s*u[5], g+s*u[6], h+s*u[7]
 			}
-			u := unitAt(sum.Values, sum.at(r, k))
+			u := unitAt(sum.Values, sum.at(r-rows.Low, k))
 			u[0], u[1], u[2], u[3] = u[0]+a, u[1]+b, u[2]+c, u[3]+d
 			u[4], u[5], u[6], u[7] = u[4]+e, u[5]+f, u[6]+g, u[7]+h
 		}
 	}
 }
 
-func (plain) dots(products []float64, perRow int, table Table, rows []uint32, weights Table, runs Runs) {
+func (plain) dots(products []float64, table Table, rows []uint32, weights Table, runs Runs) {
+	perRow := weights.Len()
 	for n, row := range rows {
-		var a, b, c, d float64
-		for _, run := range runs {
-			part := func(t *Table, r int) []float64 { return t.Part(r, run)[:run.Len()] }
-			w0, w1, w2, w3 := part(&weights, 0), part(&weights, 1), part(&weights, 2), part(&weights, 3)
-			for k, value := range part(&table, int(row)) {
-				a, b, c, d = a+value*w0[k], b+value*w1[k], c+value*w2[k], d+value*w3[k]
+		for r := 0; r < perRow; r += 4 {
+			var a, b, c, d float64
+			for _, run := range runs {
+				part := func(t *Table, r int) []float64 { return t.Part(r, run)[:run.Len()] }
+				w0, w1, w2, w3 := part(&weights, r), part(&weights, r+1), part(&weights, r+2), part(&weights, r+3)
+				for k, value := range part(&table, int(row)) {
+					a, b, c, d = a+value*w0[k], b+value*w1[k], c+value*w2[k], d+value*w3[k]
+				}
 			}
+			*(*[4]float64)(products[n*perRow+r:]) = [4]float64{a, b, c, d}
 		}
-		*(*[4]float64)(products[n*perRow:]) = [4]float64{a, b, c, d}
 	}
 }
 

@@ -43,7 +43,7 @@ type vector struct {
 	productUnits     func(out, left, right *float64, bytes int)
 	convolveRows     func(last, weights *float64, rows, terms, stride int)
 	mulAddTiles      func(sum, left, right *float64, depth, units, sumStride, leftStride, rightStride int)
-	dotRows          func(products, table, weights *float64, rows *uint32, pairs, productStride, stride int, spans *int, runs int)
+	dotRows          func(products, table, weights *float64, rows *uint32, count, productStride, stride, weightStride, weightFirst int, spans *int, runs int)
 	combineRows      func(out, weights, in *float64, rows, depth, outStride, weightStride int)
 }
 
@@ -118,21 +118,23 @@ func (v *vector) convolve(table, weights Table, from, to int) {
 
 func (v *vector) mulAdd(sum, left, right Table, rows, columns Span) {
 	for r := rows.Low; r < rows.High; r += v.lanes {
-		v.mulAddTiles(&sum.Values[sum.at(r, columns.Low)], left.address(r), right.address(columns.Low),
+		v.mulAddTiles(&sum.Values[sum.at(r-rows.Low, columns.Low)], left.address(r), right.address(columns.Low),
 			left.Len(), columns.Len()/Unit, 8*sum.Stride, 8*left.Stride, 8*right.Stride)
 	}
 }
 
-func (v *vector) dots(products []float64, perRow int, table Table, rows []uint32, weights Table, runs Runs) {
-	if len(rows) == 1 {
-		plain{}.dots(products, perRow, table, rows, weights, runs)
-		return
+func (v *vector) dots(products []float64, table Table, rows []uint32, weights Table, runs Runs) {
+	const cached = 2048 // values, which stay in the first-level cache for all the weights
+	perRow, atOnce := weights.Len(), len(rows)
+	if perRow > 4 {
+		atOnce = Pad(cached/runs.Hull().Len() + 1)
 	}
-	if len(rows)%2 == 1 { // the last but one is done twice
-		last := len(rows) - 2
-		v.dots(products[last*perRow:], perRow, table, rows[last:], weights, runs)
+	for n := 0; n < len(rows); n += atOnce {
+		for r := 0; r < perRow; r += 4 {
+			v.dotRows(&products[n*perRow+r], &table.Values[0], &weights.Values[r*weights.Stride], &rows[n], min(atOnce, len(rows)-n),
+				8*perRow, 8*table.Stride, 8*weights.Stride, weights.First, &runs[0].Low, len(runs))
+		}
 	}
-	v.dotRows(&products[0], &table.Values[0], &weights.Values[0], &rows[0], len(rows)/2, 8*perRow, 8*table.Stride, &runs[0].Low, len(runs))
 }
 
 func (v *vector) combine(out Table, column int, weights Table, first int, in Table) {

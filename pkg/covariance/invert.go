@@ -61,10 +61,7 @@ func invertWhole(size int, complete, prior []entry, sums Sums) func(int, []float
 	if sums.Meat.Len() > 0 {
 		meat, half := assembleWhole(size, prior, 1, sums.Meat), simd.NewTable(inverse.Len(), size)
 		mirror(meat, size)
-		for low := 0; low < size; low += waitingRows {
-			high := min(low+waitingRows, size)
-			simd.MulAdd(half, inverse.Rows(low, high), meat.Rows(low, high), half.Whole(), half.Whole())
-		}
+		simd.MulAdd(half, inverse, meat, half.Whole(), half.Whole())
 		covariance = func(a, b int) float64 { return floats.Dot(half.Row(a), inverse.Row(b)) }
 	}
 	return func(place int, v []float64) (variance float64) {

@@ -11,21 +11,12 @@ import (
 
 // probes are a few sums of all the scores, with mixed signs. They spread their
 // variance over a basis about as all the scores do, and are far quicker to project.
-type probes struct {
-	sums simd.Table // by node
-	rows []uint32
-}
+type probes struct{ sums simd.Table }
 
 // probeCount is a prime, so that each probe gets every kind of score.
 const probeCount = 13
 
-func newProbes(nodes int) probes {
-	p := probes{sums: simd.NewTable(probeCount, nodes)}
-	for row := range uint32(probeCount) {
-		p.rows = append(p.rows, row)
-	}
-	return p
-}
+func newProbes(nodes int) probes { return probes{simd.NewTable(probeCount, nodes)} }
 
 func (p probes) add(number int, byNode []float64) {
 	sign := float64(1 - 2*(bits.OnesCount(uint(number/probeCount))%2))
@@ -38,7 +29,7 @@ func (p *projector) trimmed(of simd.Span) simd.Span {
 	const nothing = 2e-5 // of the variance
 	width := p.basis.weights.Len()
 	p.probed = slices.Grow(p.probed[:0], probeCount*width)[:probeCount*width]
-	simd.Dots(p.probed, p.probes.sums, p.probes.rows, p.basis.weights, p.nodes...)
+	simd.AllDots(p.probed, p.probes.sums, p.basis.weights, p.nodes...)
 	variance := func(from int) (sum float64) {
 		for own := range slices.Chunk(p.probed, width) {
 			sum += dot(own[from:], own[from:])

@@ -68,7 +68,7 @@ func (p *projector) project(b *estep.Batch, n int) *projections {
 	p.rows, p.result = rows, projections{places: places, values: slices.Grow(p.result.values[:0], size)[:size], width: width, spread: spread}
 	weights, columns := p.scoreWeights()
 	simd.Dots(p.result.values, p.scores, rows, weights, columns...)
-	simd.Dots(p.result.values[len(rows)*width:], p.totals, []uint32{0, 1, 2}[:len(p.shared)], p.basis.weights, p.nodes...)
+	simd.AllDots(p.result.values[len(rows)*width:], p.totals.Rows(0, len(p.shared)), p.basis.weights, p.nodes...)
 	return &p.result
 }
 
@@ -94,7 +94,7 @@ func (p *projector) scoreWeights() (simd.Table, simd.Runs) {
 	}
 	polynomials := p.basis.weights.Len()
 	p.byTerm = simd.Table{Values: slices.Grow(p.byTerm.Values[:0], len(p.termRows)*polynomials)[:len(p.termRows)*polynomials], Stride: polynomials}
-	simd.Dots(p.byTerm.Values, p.terms, p.termRows, p.basis.weights, p.nodes...)
+	simd.AllDots(p.byTerm.Values, p.terms, p.basis.weights, p.nodes...)
 	p.byPolynomial.Reshape(polynomials, len(p.termRows))
 	clear(p.byPolynomial.Values)
 	simd.Transpose(p.byPolynomial, p.byTerm)

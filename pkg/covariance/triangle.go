@@ -30,10 +30,7 @@ type panel struct {
 	waiting simd.Table
 }
 
-const (
-	waitingRows = 96 // enough for a matrix product to run at full speed
-	mostPanels  = 256
-)
+const mostPanels = 256
 
 func newTriangle(s space) *triangle {
 	t := &triangle{space: s, matrix: simd.NewTable(simd.Pad(s.size), max(s.size, 1)), byItems: map[uint64]*panel{}}
@@ -46,7 +43,7 @@ func (t *triangle) add(p *projections, of simd.Span, weight float64) {
 	if 4*len(p.places) < t.groups {
 		into, columns = t.panelOf(p.places), t.columns
 	}
-	if into.waiting.Len()+p.width > waitingRows {
+	if into.waiting.Len()+p.width > simd.Depth {
 		t.flush(into)
 	}
 	root, rows := math.Sqrt(weight), into.waiting.Extend(of.High-of.Low)
@@ -130,7 +127,7 @@ func (t *triangle) flush(p *panel) {
 // addLowerProduct adds leftᵀ·right to the lower half of the first rows of sum.
 func addLowerProduct(sum, left, right simd.Table, rows int) {
 	for row := 0; row < rows; row += simd.Unit {
-		simd.MulAdd(sum, left, right, simd.Span{Low: row, High: row + simd.Unit}, simd.Span{High: row + simd.Unit})
+		simd.MulAdd(sum.Rows(row, row+simd.Unit), left, right, simd.Span{Low: row, High: row + simd.Unit}, simd.Span{High: row + simd.Unit})
 	}
 }
 

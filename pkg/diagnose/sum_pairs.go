@@ -3,6 +3,8 @@ package diagnose
 import (
 	"sync"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/thetagrid/thetagrid/internal/simd"
 )
 
@@ -39,7 +41,8 @@ func newPairer(pairs *pairing, sums []float64, answered []int32) pairer {
 // A densePairer multiplies matrices of examinees by items.
 type densePairer struct {
 	*pairing
-	sums []float64
+	sums    []float64
+	answers int // in the chunk so far
 	*denseRoom
 }
 
@@ -47,13 +50,14 @@ type denseRoom struct {
 	residuals       simd.Table // two rows an examinee, mean and spread, times the root of the mass
 	massed, weighed simd.Table // their squares, times the mass and times the weight
 	present         simd.Table
-	panel, product  simd.Table
+	totals          simd.Table // of massed
+	products        [pairSums]simd.Table
 }
 
 var denseRooms = sync.Pool{New: func() any { return new(denseRoom) }}
 
 func (d *densePairer) begin(c *chunk) {
-	d.denseRoom = denseRooms.Get().(*denseRoom)
+	d.denseRoom, d.answers = denseRooms.Get().(*denseRoom), 0
 	items := len(d.Starts) - 1
 	blank(&d.residuals, 2*len(c.people), items)
 	for _, table := range []*simd.Table{&d.massed, &d.weighed, &d.present} {
@@ -67,6 +71,7 @@ func blank(table *simd.Table, rows, width int) {
 }
 
 func (d *densePairer) add(c *chunk, item int, seats []uint16, residuals []residual) {
+	d.answers += len(seats)
 	stride := d.present.Stride
 	both, massed, weighed, present := d.residuals.Values[item:], d.massed.Values[item:], d.weighed.Values[item:], d.present.Values[item:]
 	for n, seat := range seats {
@@ -78,32 +83,38 @@ func (d *densePairer) add(c *chunk, item int, seats []uint16, residuals []residu
 
 // end multiplies a panel of later items at a time, which keeps to the triangle.
 func (d *densePairer) end(*chunk) {
-	items := len(d.Starts) - 1
-	factors := [pairSums]struct{ earlier, later simd.Table }{pairProduct: {d.residuals, d.residuals}, pairNoise: {d.massed, d.weighed},
-		laterSquare: {d.present, d.massed}, earlierSquare: {d.massed, d.present}}
-	for first := 0; first < items; first += simd.Unit {
-		panel := simd.Span{Low: first, High: first + simd.Unit}
+	const panelItems = 3 * simd.Unit
+	items, massed, present := len(d.Starts)-1, d.massed, d.present
+	if d.answers == present.Len()*items { // everyone has the same row of ones
+		blank(&d.totals, 1, items)
+		for seat := range massed.Len() {
+			floats.Add(d.totals.Values, massed.Row(seat))
+		}
+		massed, present = d.totals, present.Rows(0, 1)
+	}
+	factors := [pairSums]struct{ later, earlier simd.Table }{pairProduct: {d.residuals, d.residuals}, pairNoise: {d.weighed, d.massed},
+		laterSquare: {massed, present}, earlierSquare: {present, massed}}
+	for first := 0; first < items; first += panelItems {
+		panel := simd.Span{Low: first, High: min(first+panelItems, simd.Pad(items))}
 		for s, factor := range factors {
-			d.multiply(factor.earlier, factor.later, panel)
-			for i := first; i < min(panel.High, items); i++ {
-				for pair, earlier := range d.pairsOf(i) {
-					d.sums[pair*pairSums+s] += d.product.Values[earlier*simd.Unit+i-first]
-				}
-			}
+			blank(&d.products[s], panel.Len(), panel.High)
+			simd.MulAdd(d.products[s], factor.later, factor.earlier, panel, d.products[s].Whole())
+		}
+		for i := first; i < min(panel.High, items); i++ {
+			d.addProducts(i, i-first)
 		}
 	}
 	denseRooms.Put(d.denseRoom)
 }
 
-// multiply sets product to leftᵀ·right, for the panel's columns and the rows up to its
-// last. The product is one unit wide and the panel's first column is its column 0.
-func (d *densePairer) multiply(left, right simd.Table, panel simd.Span) {
-	blank(&d.product, panel.High, simd.Unit)
-	d.panel.Reshape(right.Len(), simd.Unit)
-	for n := range right.Len() {
-		*(*[simd.Unit]float64)(d.panel.Values[n*simd.Unit:]) = [simd.Unit]float64(right.Values[n*right.Stride+panel.Low:])
+// addProducts adds one row of the products to the pairs in which item i is the later.
+func (d *densePairer) addProducts(i, row int) {
+	for s := range d.products {
+		products, sums := d.products[s].Row(row), d.sums[s:]
+		for pair, earlier := range d.pairsOf(i) {
+			sums[pair*pairSums] += products[earlier]
+		}
 	}
-	simd.MulAdd(d.product, left, d.panel, simd.Span{High: panel.High}, d.panel.Whole())
 }
 
 // A sparsePairer meets each answer with the examinee's earlier ones. One item's

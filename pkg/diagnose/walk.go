@@ -18,11 +18,10 @@ type walk struct {
 	patterns *estep.Patterns
 	size     int // of a chunk
 
-	order   []int32  // the examinees, by pattern
-	places  []int32  // each examinee's place in that order
-	seats   []uint16 // for each answer, by chunk and option: its examinee's seat in the chunk
-	starts  []int32  // where each chunk's options begin in seats
-	numbers []uint32 // 0, 1, 2, …
+	order  []int32  // the examinees, by pattern
+	places []int32  // each examinee's place in that order
+	seats  []uint16 // for each answer, by chunk and option: its examinee's seat in the chunk
+	starts []int32  // where each chunk's options begin in seats
 
 	chunk
 	rows [batchSize]uint32 // a batch's seats
@@ -166,18 +165,10 @@ func (w *walk) through(l *lens, v visitor) {
 	})
 }
 
-// counting returns the numbers from 0 up to n.
-func (w *walk) counting(n int) []uint32 {
-	for len(w.numbers) < n {
-		w.numbers = append(w.numbers, uint32(len(w.numbers)))
-	}
-	return w.numbers[:n]
-}
-
 // describe fills in the chunk's people.
 func (w *walk) describe(l *lens) {
 	const leastVariance = 1e-12
-	simd.Dots(w.dots, w.posteriors, w.counting(len(w.examinees)), l.powers, w.span)
+	simd.AllDots(w.dots, w.posteriors.Rows(0, len(w.examinees)), l.powers, w.span)
 	w.people = resized(w.people, len(w.examinees))
 	for seat, j := range w.examinees {
 		sums := w.dots[seat*products:]

@@ -22,7 +22,6 @@ type warper struct {
 
 	// Of the block in hand. Its scores are those of the warps, and then of its own coordinates.
 	scores, weighted simd.Table
-	rows             []uint32
 	products, sums   []float64 // by score and warp: of one outcome, and of all
 	basic            []float64 // an outcome's score for θ, or for the logit of ϑ
 	weights          []float64 // its expected count
@@ -112,9 +111,6 @@ func (w *warper) addGroup(s *groupSurface, guessing grid.Guessing, x []float64, 
 func (w *warper) begin(s surface, x []float64, nodes int) {
 	s.evaluate(x, make([]float64, len(x)))
 	rows := w.count + len(x)
-	for len(w.rows) < rows {
-		w.rows = append(w.rows, uint32(len(w.rows)))
-	}
 	w.scores.Reshape(rows, nodes)
 	w.weighted.Reshape(w.count, nodes)
 	clear(w.scores.Values)
@@ -130,7 +126,7 @@ func (w *warper) addProducts(own [][]float64, free []int) {
 	for k := range w.count {
 		simd.Product(w.weighted.Row(k)[:len(w.weights)], w.weights, w.scores.Row(k))
 	}
-	simd.Dots(w.products, w.scores, w.rows[:w.scores.Len()], w.weighted, w.scores.Whole())
+	simd.AllDots(w.products, w.scores, w.weighted, w.scores.Whole())
 	floats.Add(w.sums, w.products)
 }
 

@@ -17,10 +17,6 @@ func (s isa) combine() {
 	out, weights, in, rows, depth := integer("out"), integer("weights"), integer("in"), integer("rows"), integer("depth")
 	outStride, weightStride := integer("outStride"), integer("weightStride")
 	for _, together := range []int{2, 1} {
-		name := func(part string, first int) string { return fmt.Sprintf("%s%dby%d", part, first, together) }
-		Label(name("rows", 0))
-		CMPQ(rows, Imm(uint64(together)))
-		JB(LabelRef(name("fewer", 0)))
 		// place addresses row r of some rows that lie a stride apart.
 		place := func(base, stride reg.Register, r, vector int) Mem {
 			at := s.at(base, vector)
@@ -30,42 +26,41 @@ func (s isa) combine() {
 			return at
 		}
 		vectors := max(s.lanes, unit/together)
-		for first := 0; first < wide/s.lanes; first += vectors {
-			sums := make([][]reg.VecVirtual, vectors)
-			for v := range sums {
-				for range together {
-					sums[v] = append(sums[v], s.zero())
-				}
-			}
-			weight, row, remaining := GP64(), GP64(), GP64()
-			MOVQ(weights, weight)
-			MOVQ(in, row)
-			MOVQ(depth, remaining)
-			repeat(name("term", first), remaining, func() {
-				var factors []reg.VecVirtual
-				for r := range together {
-					factors = append(factors, s.broadcast(place(weight, weightStride, r, 0)))
-				}
-				for v, own := range sums {
-					value := s.load(s.at(row, first+v))
-					for r, sum := range own {
-						VFMADD231PD(value, factors[r], sum)
+		whileLeft(fmt.Sprint("rows", together), rows, together, func() {
+			for first := 0; first < wide/s.lanes; first += vectors {
+				sums := make([][]reg.VecVirtual, vectors)
+				for v := range sums {
+					for range together {
+						sums[v] = append(sums[v], s.zero())
 					}
 				}
-				ADDQ(Imm(8), weight)
-				ADDQ(U32(8*wide), row)
-			})
-			for v, own := range sums {
-				for r, sum := range own {
-					VMOVUPD(sum, place(out, outStride, r, first+v))
+				weight, row, remaining := GP64(), GP64(), GP64()
+				MOVQ(weights, weight)
+				MOVQ(in, row)
+				MOVQ(depth, remaining)
+				repeat(fmt.Sprint("term", first, "by", together), remaining, func() {
+					var factors []reg.VecVirtual
+					for r := range together {
+						factors = append(factors, s.broadcast(place(weight, weightStride, r, 0)))
+					}
+					for v, own := range sums {
+						value := s.load(s.at(row, first+v))
+						for r, sum := range own {
+							VFMADD231PD(value, factors[r], sum)
+						}
+					}
+					ADDQ(Imm(8), weight)
+					ADDQ(U32(8*wide), row)
+				})
+				for v, own := range sums {
+					for r, sum := range own {
+						VMOVUPD(sum, place(out, outStride, r, first+v))
+					}
 				}
 			}
-		}
-		LEAQ(Mem{Base: out, Index: outStride, Scale: uint8(together)}, out)
-		LEAQ(Mem{Base: weights, Index: weightStride, Scale: uint8(together)}, weights)
-		SUBQ(Imm(uint64(together)), rows)
-		JMP(LabelRef(name("rows", 0)))
-		Label(name("fewer", 0))
+			LEAQ(Mem{Base: out, Index: outStride, Scale: uint8(together)}, out)
+			LEAQ(Mem{Base: weights, Index: weightStride, Scale: uint8(together)}, weights)
+		})
 	}
 	finish()
 }

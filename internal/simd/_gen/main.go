@@ -108,6 +108,17 @@ func repeat(label string, count reg.Register, body func()) {
 	JNZ(LabelRef(label))
 }
 
+// whileLeft takes a step off count and runs body, for as long as count has a step left.
+func whileLeft(label string, count reg.Register, step int, body func()) {
+	Label(label)
+	CMPQ(count, Imm(uint64(step)))
+	JB(LabelRef(label + "Done"))
+	SUBQ(Imm(uint64(step)), count)
+	body()
+	JMP(LabelRef(label))
+	Label(label + "Done")
+}
+
 // alongRow runs body with the address of each vector in a row of so many bytes.
 func (s isa) alongRow(label string, row, bytes reg.Register, body func(at Mem)) {
 	offset := GP64()
