@@ -17,7 +17,7 @@ import (
 
 // protocol must be the same for a coordinator and its workers. Raise it with any
 // change to the messages.
-const protocol = 4
+const protocol = 5
 
 // ownVersion must be the same too: sums from another version may decode, and yet mean something else.
 var ownVersion = sync.OnceValue(version.String)

@@ -18,7 +18,7 @@ type kernels interface {
 	mulAdd(sum, left, right Table, rows, columns Span)
 	dots(products []float64, table Table, rows []uint32, weights Table, runs Runs)
 	combine(out Table, column int, weights Table, first int, in Table)
-	transpose(out, in Table)
+	transpose(out Table, column int, in Table)
 }
 
 var chosen = available()[0]
@@ -163,7 +163,15 @@ func Combine(out Table, column int, weights Table, first int, in Table) {
 }
 
 // Transpose sets the columns of out to the rows of in, as far as both tables reach.
-func Transpose(out, in Table) { chosen.transpose(out, in) }
+func Transpose(out, in Table) { chosen.transpose(out, out.First, in) }
+
+// TransposeAt is Transpose from a column of out on.
+func TransposeAt(out Table, column int, in Table) {
+	if column < out.First {
+		panic("simd: the column is not in the table")
+	}
+	chosen.transpose(out, column, in)
+}
 
 // fit makes the checks that assembly does not, and reports whether there is any work.
 func fit(block, table *Table, lists *Lists, span Span) bool {

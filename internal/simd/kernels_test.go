@@ -165,7 +165,9 @@ func TestCombineMatchesPlain(t *testing.T) {
 func TestTransposeMatchesPlain(t *testing.T) {
 	matchesPlain(t, 0, func(k kernels, random *rand.Rand, width int, _ Span) []float64 {
 		out, in := randomTable(random, 1+random.IntN(width+9), 16), randomTable(random, 1+random.IntN(20), width)
-		if k.transpose(out, in); out.Row(min(out.Len(), width) - 1)[min(in.Len(), 16)-1] != in.Row(min(in.Len(), 16) - 1)[min(out.Len(), width)-1] {
+		first := random.IntN(6)
+		last := min(in.Len(), 16-first) - 1
+		if k.transpose(out, first, in); out.Row(min(out.Len(), width) - 1)[first+last] != in.Row(last)[min(out.Len(), width)-1] {
 			t.Error("the last value is not in its place")
 		}
 		return out.Values

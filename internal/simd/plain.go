@@ -197,17 +197,17 @@ func weighRows(sum *[Unit]float64, values, factors []float64) {
 	sum[0], sum[1], sum[2], sum[3], sum[4], sum[5], sum[6], sum[7] = a, b, c, d, e, f, g, h
 }
 
-func (plain) transpose(out, in Table) { transposeRest(out, in, 0, 0) }
+func (plain) transpose(out Table, column int, in Table) { transposeRest(out, column, in, 0, 0) }
 
 // transposeRest leaves out the first rows' first columns.
-func transposeRest(out, in Table, rows, columns int) {
+func transposeRest(out Table, column int, in Table, rows, columns int) {
 	width := min(in.Stride, out.Len())
-	for r := range min(in.Len(), out.Stride) {
+	for r := range min(in.Len(), out.Whole().High-column) {
 		if r == rows {
 			columns = 0
 		}
 		for c, value := range in.Row(r)[columns:width] {
-			out.Values[(columns+c)*out.Stride+r] = value
+			out.Values[out.at(columns+c, column+r)] = value
 		}
 	}
 }

@@ -141,10 +141,10 @@ func (v *vector) combine(out Table, column int, weights Table, first int, in Tab
 	v.combineRows(out.address(column), weights.address(first), &in.Values[0], weights.Len(), len(in.Values)/Wide, 8*out.Stride, 8*weights.Stride)
 }
 
-func (*vector) transpose(out, in Table) {
-	rows, columns := min(in.Len(), out.Stride)/4*4, min(in.Stride, out.Len())/4*4
+func (*vector) transpose(out Table, column int, in Table) {
+	rows, columns := min(in.Len(), out.Whole().High-column)/4*4, min(in.Stride, out.Len())/4*4
 	for r := 0; r < rows && columns > 0; r += 4 {
-		transposeAVX2(&out.Values[r], &in.Values[r*in.Stride], columns/4, 8*out.Stride, 8*in.Stride)
+		transposeAVX2(out.address(column+r), &in.Values[r*in.Stride], columns/4, 8*out.Stride, 8*in.Stride)
 	}
-	transposeRest(out, in, rows, columns)
+	transposeRest(out, column, in, rows, columns)
 }

@@ -69,6 +69,9 @@ func (f *fit) standardErrors(ctx context.Context, masses []float64) (*Errors, er
 	if f.BestGrid.Levels > 1 { // on θ alone, a posterior has fewer nodes than a basis has terms
 		request.Scores = f.chooseBasis(e, f.BestGrid, errorsBasis)
 	}
+	if len(f.Rules.Guessing.Free) == 0 { // no basis spans those scores
+		request.Basis = request.Scores
+	}
 	sums, err := f.data.Inform(ctx, request)
 	if err != nil {
 		return nil, fmt.Errorf("standard errors: %w", err)

@@ -18,6 +18,7 @@ type basis struct {
 	// weights has a row for each polynomial: its value times the posterior. The
 	// constant, whose projection is the mean score, comes first if it is wanted.
 	weights            simd.Table
+	abilities          simd.Span // at which the weights are set
 	byAbility, byLevel simd.Table
 	posterior, margin  []float64
 }
@@ -100,6 +101,7 @@ func (t *Tables) degrees(answers int) []degree {
 func (b *basis) fit(degrees []degree, posterior []float64, total float64, low int) {
 	levels := b.grid.Levels
 	first, last := low/levels, (low+len(posterior)+levels-1)/levels
+	b.abilities = simd.Span{Low: first, High: last}
 	b.posterior = append(b.posterior[:0], make([]float64, (last-first)*levels)...)
 	floats.ScaleTo(b.posterior[low-first*levels:][:len(posterior)], 1/total, posterior)
 	var highest degree

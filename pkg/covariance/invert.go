@@ -33,7 +33,7 @@ func (m *Matrix) Error(place int, derivatives []float64) float64 {
 func Invert(request Request, sums Sums) (*Matrix, bool) {
 	s := newSpace(request, func(int, int, []float64) {})
 	curvature := func(counts estep.Counts) []entry {
-		objective := &mstep.Objective{Rules: request.Rules, Grid: request.Grid}
+		objective := &mstep.Objective{Rules: request.Rules, Grid: request.Grid, Counted: request.Basis.Counted()}
 		objective.Groups, objective.Items = counts.Split(request.Request)
 		return s.curvature(objective, request.estimates())
 	}

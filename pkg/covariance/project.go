@@ -5,6 +5,7 @@ import (
 
 	"github.com/thetagrid/thetagrid/internal/simd"
 	"github.com/thetagrid/thetagrid/pkg/estep"
+	"github.com/thetagrid/thetagrid/pkg/knots"
 )
 
 // projections are one examinee's scores, projected on a basis.
@@ -26,15 +27,16 @@ const negligible = 1e-10
 type projector struct {
 	*Tables
 
-	patterns             *estep.Patterns
-	basis                *basis
-	cells                []uint16
-	rows                 []uint32
-	nodes                simd.Runs
-	totals               simd.Table // of the exact scores
-	total, probed        []float64
-	byTerm, byPolynomial simd.Table
-	result               projections
+	patterns      *estep.Patterns
+	basis         *basis
+	cells         []uint16
+	rows          []uint32
+	nodes         simd.Runs
+	totals        simd.Table // of the exact scores
+	total, probed []float64
+	terms         *knots.Projector // nil where the scores are by node
+	byTerm        simd.Table
+	result        projections
 }
 
 // project returns the projections of a batch's n-th pattern, which hold until the next call.
@@ -89,16 +91,11 @@ func (p *projector) completeBasis(first int, own simd.Span) {
 
 // scoreWeights returns the polynomials' weights for the columns of the scores, and the columns that matter.
 func (p *projector) scoreWeights() (simd.Table, simd.Runs) {
-	if p.termRows == nil {
+	if p.terms == nil {
 		return p.basis.weights, p.nodes
 	}
-	polynomials := p.basis.weights.Len()
-	p.byTerm = simd.Table{Values: slices.Grow(p.byTerm.Values[:0], len(p.termRows)*polynomials)[:len(p.termRows)*polynomials], Stride: polynomials}
-	simd.AllDots(p.byTerm.Values, p.terms, p.basis.weights, p.nodes...)
-	p.byPolynomial.Reshape(polynomials, len(p.termRows))
-	clear(p.byPolynomial.Values)
-	simd.Transpose(p.byPolynomial, p.byTerm)
-	return p.byPolynomial, simd.Runs{p.byPolynomial.Whole()}
+	p.terms.Project(&p.byTerm, p.basis.weights, p.basis.abilities)
+	return p.byTerm, simd.Runs{p.byTerm.Whole()}
 }
 
 func dot(a, b []float64) (sum float64) {

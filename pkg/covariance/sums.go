@@ -64,6 +64,9 @@ func (t *Tables) Add(total *Sums, patterns *estep.Patterns) {
 	}
 	groups := t.request.Populations
 	p := projector{Tables: t, patterns: patterns, basis: newBasis(t.request.Grid, grid.Pool(groups, slices.Repeat([]float64{1}, len(groups))))}
+	if t.request.Scores != nil {
+		p.terms = t.request.Scores.Projector()
+	}
 	t.estep.AddAndWalk(&total.Counts, patterns, func(b *estep.Batch) {
 		for n := range b.Count {
 			scores := p.project(b, n)

@@ -85,14 +85,12 @@ func newSpace(r Request, visit func(cell, place int, byNode []float64)) space {
 type Tables struct {
 	space
 
-	request  Request
-	estep    *estep.Tables
-	scores   simd.Table // by node, or by term of the request's basis
-	terms    simd.Table // those, by node
-	probes   probes
-	termRows []uint32 // 0, 1, 2, …
-	first    []uint32 // each cell's first row of scores
-	places   []int32  // each row's place in the vector
+	request Request
+	estep   *estep.Tables
+	scores  simd.Table // by node, or by term of the request's basis
+	probes  probes
+	first   []uint32 // each cell's first row of scores
+	places  []int32  // each row's place in the vector
 	// Every answer adds to the scores of the guessing distribution, so each of its
 	// places has a table by cell, to be summed before it is projected.
 	shared []simd.Table
@@ -142,10 +140,7 @@ func NewTables(request Request) *Tables {
 		floats.Scale(1/t.units[t.guessing+n], table.Values)
 	}
 	if request.Scores != nil {
-		t.scores, t.terms = request.Scores.ToTerms(t.scores), request.Scores.Tabulate()
-		for row := range uint32(t.terms.Len()) {
-			t.termRows = append(t.termRows, row)
-		}
+		t.scores = request.Scores.ToTerms(t.scores)
 	}
 	return t
 }

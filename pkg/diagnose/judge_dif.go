@@ -50,7 +50,7 @@ func (j *judge) compare(ctx context.Context, pass Pass, c int, abilities []float
 		for _, g := range some {
 			request.Populations = append(request.Populations, j.population(abilities[g*abilitySums:]))
 		}
-		sums, err := pass(ctx, &Request{Test: j.Test, Grid: j.grid, Compare: request})
+		sums, err := pass(ctx, &Request{Test: j.Test, Rule: j.rule, Compare: request})
 		if err != nil {
 			return err
 		}

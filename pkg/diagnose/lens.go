@@ -4,7 +4,6 @@ import (
 	"github.com/thetagrid/thetagrid/internal/simd"
 	"github.com/thetagrid/thetagrid/pkg/estep"
 	"github.com/thetagrid/thetagrid/pkg/grid"
-	"github.com/thetagrid/thetagrid/pkg/knots"
 )
 
 // The dot products of one answer's posterior. The posterior without that answer
@@ -20,13 +19,9 @@ const (
 // leastChance keeps 1/P from lifting the nodes that the E-step has floored.
 const leastChance = 1e-100
 
-// levelsTolerance keeps three digits even for the lowest guessing levels, whose errors weigh a hundredth.
-const levelsTolerance = 3e-5
-
 // A lens sees examinees through their posteriors from some of the items.
 type lens struct {
-	*model  // on the few levels
-	few     knots.FewLevels
+	*model
 	counts  func(*Item) bool // nil: all items
 	tables  *estep.Tables
 	factors simd.Table // for each cell, a row for each of the products
@@ -34,11 +29,7 @@ type lens struct {
 }
 
 func (m *model) newLens(populations []grid.Normal, counts func(*Item) bool) *lens {
-	tables, few := estep.NewTables(m.posteriors(populations, counts)), knots.ChooseLevels(m.grid, levelsTolerance)
-	if few.Nodes != nil {
-		m = newModel(m.Test, few.Nodes.Of(m.grid))
-	}
-	l := &lens{model: m, few: few, counts: counts, tables: tables,
+	l := &lens{model: m, counts: counts, tables: estep.NewTables(m.posteriors(populations, counts)),
 		factors: simd.NewTable(m.cells.Cells()*products, m.grid.Size()), powers: simd.NewTable(products, m.grid.Size())}
 	for n, theta := range m.standard {
 		l.powers.Row(0)[n], l.powers.Row(1)[n], l.powers.Row(2)[n] = 1, theta, theta*theta

@@ -15,7 +15,8 @@ import (
 // A model is a test tabulated on a grid. Both sides of a pass make one.
 type model struct {
 	*Test
-	grid grid.Grid
+	rule quadrature
+	grid grid.Grid // on which the rule gives posteriors and counts
 
 	cells       estep.Layout // numbers the categories of all items
 	firstOption []int        // numbers their options; the last is how many there are
@@ -25,8 +26,9 @@ type model struct {
 	topTotal    float64      // the highest raw score
 }
 
-func newModel(test *Test, g grid.Grid) *model {
-	m := &model{Test: test, grid: g, cells: estep.LayoutOf(0, test.curves(nil)), firstOption: []int{0}}
+func newModel(test *Test, rule quadrature) *model {
+	g := rule.Levels.Of(rule.Grid)
+	m := &model{Test: test, rule: rule, grid: g, cells: estep.LayoutOf(0, test.curves(nil)), firstOption: []int{0}}
 	m.chances = simd.NewTable(m.cells.Cells(), g.Size())
 	var room item.Room
 	for i, it := range test.Items {
@@ -82,7 +84,7 @@ func (m *model) reach() float64 {
 
 // posteriors returns the request for posteriors from the items that count.
 func (m *model) posteriors(populations []grid.Normal, counts func(*Item) bool) estep.Request {
-	return estep.Request{Items: m.curves(counts), Populations: populations, Grid: m.grid, Mass: m.Mass}
+	return estep.Request{Items: m.curves(counts), Populations: populations, Mass: m.Mass, Grid: m.rule.Grid, Basis: m.rule.Basis, Levels: m.rule.Levels}
 }
 
 // curves lists the items' curves. Those that do not count are made flat, so that
@@ -116,22 +118,6 @@ func (t *Test) count(passes func(*Item) bool) (n int) {
 func (t *Test) hasCore() bool {
 	anchors := t.count(isAnchor)
 	return anchors > 0 && anchors < len(t.Items)
-}
-
-// curveStep is the round number nearest to a quarter of an sd.
-func (t *Test) curveStep() float64 { return math.Exp2(math.Round(math.Log2(t.Pooled.SD / 4))) }
-
-// chooseGrid returns an accurate even grid, whatever the fit used, that has a node
-// at every multiple of curveStep.
-func (t *Test) chooseGrid() grid.Grid {
-	// Three digits are enough here, and a calibration's spacing gives five.
-	const coarser = 1.3
-	plan := grid.Calibration.Plan(grid.Test{Items: t.curves(nil), MostAnswers: t.MostAnswers, Populations: t.Populations, Guessing: t.Guessing})
-	spacing := max(coarser*plan.Spacing, (plan.To-plan.From)/grid.MaxAbilities)
-	spacing = t.curveStep() / math.Ceil(t.curveStep()/spacing)
-	first, last := math.Floor(plan.From/spacing)+1, math.Ceil(plan.To/spacing)-1
-	plan.From, plan.To = first*spacing, last*spacing
-	return plan.Grid(grid.Settings{Abilities: int(last-first) + 1}, t.Guessing)
 }
 
 func (m *model) spacing() float64 { return m.grid.Abilities[1] - m.grid.Abilities[0] }

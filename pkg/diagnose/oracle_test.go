@@ -28,10 +28,15 @@ type oracle struct {
 	answers *answer.ByExaminee
 	chances [][][]float64  // by item, node and category
 	moments [][][2]float64 // by item and node: the score's mean and variance
+	slack   float64        // what the quadrature may miss, beside sums on the whole grid
 }
 
 func newOracle(test *Test, options *answer.Shard) *oracle {
-	o := &oracle{Test: test, grid: test.chooseGrid(), shard: options, answers: options.ByExaminee()}
+	rule := test.chooseQuadrature()
+	o := &oracle{Test: test, grid: rule.Grid, shard: options, answers: options.ByExaminee()}
+	if rule.Basis != nil {
+		o.slack = 5e-4
+	}
 	for _, it := range test.Items {
 		byNode, moments := make([][]float64, o.grid.Size()), make([][2]float64, o.grid.Size())
 		for n := range byNode {
@@ -45,6 +50,11 @@ func newOracle(test *Test, options *answer.Shard) *oracle {
 		o.chances, o.moments = append(o.chances, byNode), append(o.moments, moments)
 	}
 	return o
+}
+
+func (o *oracle) near(t *testing.T, name string, got, want, tolerance float64) {
+	t.Helper()
+	near(t, name, got, want, max(tolerance, o.slack))
 }
 
 func (o *oracle) ability(node int) float64 { return o.grid.Abilities[node/o.grid.Levels] }
@@ -127,18 +137,18 @@ func (o *oracle) checkItem(t *testing.T, i int, result *Result) {
 		rmsd += math.Pow(mat.Norm(gaps.ColView(k), 2), 2) / mass / floats.Sum(f) / float64(len(scoreOf))
 	}
 	name := fmt.Sprintf("item %d (%s): ", i, o.Items[i].Curves.Model.Traits().Name)
-	near(t, name+"mean", got.Mean, stat.Mean(scores, masses), 1e-8)
-	near(t, name+"item-rest", got.ItemRest, stat.Correlation(scores, rests, masses), 1e-5)
-	near(t, name+"the first option's item-rest", got.Options[0].ItemRest, stat.Correlation(chosen, rests, masses), 1e-5)
-	near(t, name+"the first option's share", got.Options[0].Share, stat.Mean(chosen, masses), 1e-8)
-	near(t, name+"infit", got.Infit, squares/variances, 1e-6)
-	near(t, name+"outfit", got.Outfit, standardised/floats.Sum(masses), 1e-3)
-	near(t, name+"RMSD", got.RMSD, math.Sqrt(rmsd), 1e-6)
+	o.near(t, name+"mean", got.Mean, stat.Mean(scores, masses), 1e-8)
+	o.near(t, name+"item-rest", got.ItemRest, stat.Correlation(scores, rests, masses), 1e-5)
+	o.near(t, name+"the first option's item-rest", got.Options[0].ItemRest, stat.Correlation(chosen, rests, masses), 1e-5)
+	o.near(t, name+"the first option's share", got.Options[0].Share, stat.Mean(chosen, masses), 1e-8)
+	o.near(t, name+"infit", got.Infit, squares/variances, 1e-6)
+	o.near(t, name+"outfit", got.Outfit, standardised/floats.Sum(masses), 1e-3)
+	o.near(t, name+"RMSD", got.RMSD, math.Sqrt(rmsd), 1e-6)
 	for n, theta := range result.Abilities {
 		k := floats.NearestIdx(o.grid.Abilities, theta)
 		for c, option := range got.Options {
 			if math.Abs(theta-o.Pooled.Mean) < 2 {
-				near(t, name+"plausibility", option.Plausibility[n], curves.At(c, k)/mat.Sum(curves.ColView(k)), 1e-5)
+				o.near(t, name+"plausibility", option.Plausibility[n], curves.At(c, k)/mat.Sum(curves.ColView(k)), 1e-5)
 			}
 		}
 	}
@@ -221,13 +231,26 @@ func TestStatisticsFollowTheirDefinitions(t *testing.T) {
 			for i := range test.Items {
 				o.checkItem(t, i, result)
 			}
-			near(t, "reliability", result.Reliability, o.reliability(), 1e-7)
-			near(t, "the eigenvalue", result.Dimensions.Eigenvalue, o.eigenvalue(everyItem), 1e-6)
+			o.near(t, "reliability", result.Reliability, o.reliability(), 1e-7)
+			o.near(t, "the eigenvalue", result.Dimensions.Eigenvalue, o.eigenvalue(everyItem), 1e-6)
 			if c.anchors > 0 {
-				near(t, "the core's eigenvalue", result.CoreDimensions.Eigenvalue, o.eigenvalue(func(i int) bool { return i < c.anchors }), 1e-6)
+				o.near(t, "the core's eigenvalue", result.CoreDimensions.Eigenvalue, o.eigenvalue(func(i int) bool { return i < c.anchors }), 1e-6)
 			}
 		})
 	}
+}
+
+func TestALongTestOnFewLevelsFollowsTheDefinitions(t *testing.T) {
+	test, options := awkward(5, simulate.Design{Items: itemtest.Mixed(seeded(5), 220, item.PersonalGuessing, item.PersonalGuessing, item.TwoPL), Missing: 0.05}, 150, 100)
+	result, o := mustRun(t, test, Shard{Options: options}), newOracle(test, options)
+	if o.slack == 0 {
+		t.Fatal("the test got no basis")
+	}
+	for _, i := range []int{0, 1, 101, 150, 219} {
+		o.checkItem(t, i, result)
+	}
+	o.near(t, "reliability", result.Reliability, o.reliability(), 0)
+	o.near(t, "the eigenvalue", result.Dimensions.Eigenvalue, o.eigenvalue(everyItem), 0)
 }
 
 func throughGob[T any](t *testing.T, value T) (copied T) {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/thetagrid/thetagrid/pkg/answer"
 	"github.com/thetagrid/thetagrid/pkg/fixed"
-	"github.com/thetagrid/thetagrid/pkg/grid"
 )
 
 // A Pass makes [Tables.Add] add up every shard.
@@ -23,7 +22,7 @@ type Shard struct {
 // With neither Examine nor Compare, it asks for the survey.
 type Request struct {
 	Test    *Test
-	Grid    grid.Grid
+	Rule    quadrature
 	Examine *examineRequest
 	Compare *compareRequest
 }
@@ -76,7 +75,7 @@ type Tables struct {
 
 // NewTables works out the tables of a pass.
 func NewTables(request *Request) *Tables {
-	m := newModel(request.Test, request.Grid)
+	m := newModel(request.Test, request.Rule)
 	switch {
 	case request.Examine != nil:
 		return &Tables{newExaminer(m, request.Examine).add}

@@ -4,8 +4,6 @@ import (
 	"context"
 	"math"
 	"slices"
-
-	"github.com/thetagrid/thetagrid/pkg/estep"
 )
 
 // A judge turns the sums of the passes into a Result.
@@ -23,7 +21,7 @@ type judge struct {
 
 // Run diagnoses a test. It makes two passes, and for each comparison at least one more.
 func Run(ctx context.Context, pass Pass, test *Test, limits Limits) (*Result, error) {
-	j := &judge{model: newModel(test, test.chooseGrid()), limits: limits, result: &Result{Limits: limits, Items: make([]ItemResult, len(test.Items))}}
+	j := &judge{model: newModel(test, test.chooseQuadrature()), limits: limits, result: &Result{Limits: limits, Items: make([]ItemResult, len(test.Items))}}
 	if err := j.gather(ctx, pass); err != nil {
 		return nil, err
 	}
@@ -41,19 +39,19 @@ func Run(ctx context.Context, pass Pass, test *Test, limits Limits) (*Result, er
 
 // gather makes the two passes that all statistics but DIF rest on.
 func (j *judge) gather(ctx context.Context, pass Pass) error {
-	sums, err := pass(ctx, &Request{Test: j.Test, Grid: j.grid})
+	sums, err := pass(ctx, &Request{Test: j.Test, Rule: j.rule})
 	if err != nil {
 		return err
 	}
 	j.survey, j.result.FixedForm = sums.Survey, !sums.Survey.Incomplete
-	_, j.counts = j.survey.Counts.Split(estep.Request{Items: j.curves(nil), Populations: j.Populations, Grid: j.grid})
+	_, j.counts = j.survey.Counts.Split(j.posteriors(j.Populations, nil))
 	j.pairs = newPairing(len(j.counts), j.survey.Partners)
 	request := &examineRequest{Heaviest: j.survey.Heaviest, Pairs: j.pairs}
 	for i := range j.counts {
 		mean, _ := j.scoreMoments(i, j.categoryMasses(i))
 		request.Means = append(request.Means, orElse(mean, 0))
 	}
-	if sums, err = pass(ctx, &Request{Test: j.Test, Grid: j.grid, Examine: request}); err != nil {
+	if sums, err = pass(ctx, &Request{Test: j.Test, Rule: j.rule, Examine: request}); err != nil {
 		return err
 	}
 	j.examination, j.choosers = sums.Examination, readChoosers(sums.Examination.All)

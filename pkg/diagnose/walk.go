@@ -151,7 +151,9 @@ func (w *walk) through(l *lens, v visitor) {
 				return
 			}
 			weights, _ := b.Posterior(n)
-			own := l.few.Move(w.posteriors.Row(seat), weights, b.Low).InUnits()
+			row, own := w.posteriors.Row(seat), simd.Span{Low: b.Low, High: b.High}.InUnits()
+			clear(row)
+			copy(row[b.Low:], weights)
 			if seat == 0 {
 				w.span = own
 			}

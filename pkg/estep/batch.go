@@ -15,6 +15,7 @@ type Batch struct {
 	Low, High    int // the nodes outside which all their posteriors are negligible
 
 	values             simd.Table // sums of logs, and then their exponentials
+	posteriors         simd.Table // those, unless the values are a basis's
 	tops, sums, scales [batchSize]float64
 }
 
@@ -24,7 +25,7 @@ const batchSize = simd.Wide
 // Posterior returns the n-th pattern's posterior at the nodes from Low up to High,
 // and the total by which to divide it.
 func (b *Batch) Posterior(n int) (weights []float64, total float64) {
-	return b.values.Part(n, simd.Span{Low: b.Low, High: b.High}), b.sums[n]
+	return b.posteriors.Part(n, simd.Span{Low: b.Low, High: b.High}), b.sums[n]
 }
 
 func (b *Batch) span() simd.Span { return simd.Span{Low: b.Low, High: simd.Pad(b.High)} }
@@ -53,6 +54,6 @@ func (b *Batch) mattering(envelope []float64) simd.Span {
 // from each pattern's own top, so no length of test can underflow.
 func (b *Batch) exponentiate(mattering simd.Span, nodes int) {
 	span := mattering.InUnits()
-	b.Low, b.High = span.Low, min(span.High, nodes)
+	b.posteriors, b.Low, b.High = b.values, span.Low, min(span.High, nodes)
 	simd.Exponentiate(b.values, b.tops[:], b.sums[:], span)
 }

@@ -30,9 +30,9 @@ func (c Counts) LogLikelihood() float64 { return c.Fit.At(0) }
 // Split returns the counts by node: for each group, and for each category of each
 // item. For a binary item, r_ikl is items[i][1] and f_ikl is that plus items[i][0].
 func (c Counts) Split(request Request) (groups [][]float64, items [][][]float64) {
-	layout, values, counted := request.Layout(), c.Cells.Floats(), request.Basis.Counted()
+	layout, values, counted := request.Layout(), c.Cells.Floats(), request.counted()
 	table := simd.Table{Values: values, Stride: len(values) / layout.Cells()}
-	if request.Basis != nil {
+	if request.inTerms() {
 		table = request.Basis.ToKnots(table)
 	}
 	cells, nodes := make([][]float64, layout.Cells()), counted.Of(request.Grid).Size()
@@ -56,11 +56,9 @@ func (t *Tables) Count(patterns *Patterns) (counts Counts) {
 }
 
 // Add adds the expected counts of one shard to those of others.
-func (t *Tables) Add(total *Counts, patterns *Patterns) {
-	t.AddAndWalk(total, patterns, func(*Batch) {})
-}
+func (t *Tables) Add(total *Counts, patterns *Patterns) { t.AddAndWalk(total, patterns, nil) }
 
-// AddAndWalk is Add, with a visit to every posterior on the way.
+// AddAndWalk is Add, with a visit to every posterior on the way, unless that is nil.
 func (t *Tables) AddAndWalk(total *Counts, patterns *Patterns, visit func(*Batch)) {
 	if total.Fit.Len() == 0 {
 		// No answer's log-probability is below that of 1e-300.
@@ -68,15 +66,16 @@ func (t *Tables) AddAndWalk(total *Counts, patterns *Patterns, visit func(*Batch
 		*total = Counts{Cells: fixed.New(t.layout.Cells()*t.width, t.request.Mass), Fit: fixed.New(1, worstFit)}
 	}
 	logs, logLikelihood := make([]float64, batchSize), 0.0
-	t.walk(patterns, &total.Cells, func(b *Batch) {
+	t.walk(patterns, &total.Cells, visit != nil, func(b *Batch) {
 		simd.Log(logs, b.sums[:b.Count])
 		subtotal := 0.0
 		for n, mass := range patterns.mass[b.First:][:b.Count] {
 			b.scales[n] = mass / b.sums[n]
 			subtotal += mass * (b.tops[n] + logs[n])
 		}
-		logLikelihood += subtotal
-		visit(b)
+		if logLikelihood += subtotal; visit != nil {
+			visit(b)
+		}
 	})
 	total.Fit.Add(0, logLikelihood)
 	if t.request.Sampling != nil && patterns.Len() > 0 {

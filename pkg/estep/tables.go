@@ -17,9 +17,21 @@ type Request struct {
 	Grid        grid.Grid
 	Mass        float64   // the mass of all shards together, which bounds the sums
 	Sampling    []float64 // for [Forms]: the draws per unit of mass, by group; nil for none
-	// Basis, if there is one, has the items counted at its knots alone. A [Batch] then
-	// holds the posterior means of its terms, in place of posteriors.
+	// Basis, if there is one, has the items counted at its knots alone.
 	Basis *knots.Basis
+	// Levels, with a basis, has posteriors given and counted on those, at every ability.
+	Levels *knots.FewLevels
+}
+
+// inTerms reports whether the counts are those of a basis's terms.
+func (r Request) inTerms() bool { return r.Basis != nil && r.Levels == nil }
+
+// counted returns the nodes that have counts.
+func (r Request) counted() *grid.Subset {
+	if r.Levels != nil {
+		return &r.Levels.Nodes
+	}
+	return r.Basis.Counted()
 }
 
 // Layout returns the layout with which shards must be packed for this request.
@@ -31,7 +43,8 @@ type Tables struct {
 	request    Request
 	layout     Layout
 	logs       simd.Table
-	width      int // of the counts: the nodes, or the terms of a basis
+	nodes      int // of a posterior
+	width      int // of the counts: those, or the terms of a basis
 	integrator *knots.Integrator
 	onePeak    bool // every log is concave in θ, and so is every log posterior
 	screen     func() *screen
@@ -44,7 +57,7 @@ const never = -1e300
 func NewTables(request Request) *Tables {
 	counted := request.Basis.Counted()
 	g, layout := counted.Of(request.Grid), request.Layout()
-	t := &Tables{request: request, layout: layout, width: g.Size(), logs: simd.NewTable(layout.Cells(), g.Size())}
+	t := &Tables{request: request, layout: layout, nodes: request.Levels.Of(request.Grid).Size(), logs: simd.NewTable(layout.Cells(), g.Size())}
 	t.screen = sync.OnceValue(t.newScreen)
 	for group, population := range request.Populations {
 		row := t.logs.Row(group)
@@ -70,7 +83,9 @@ func NewTables(request Request) *Tables {
 	})
 	t.onePeak = t.onePeak && !slices.Contains(severalPeaks[:], true)
 	if b := request.Basis; b != nil {
-		t.logs, t.integrator = b.ToTerms(t.logs), b.Integrator()
+		t.logs, t.integrator = b.ToTerms(t.logs), b.Integrator(request.Levels)
+	}
+	if t.width = t.nodes; request.inTerms() {
 		t.width = t.logs.Stride
 	}
 	return t

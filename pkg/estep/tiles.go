@@ -47,16 +47,25 @@ func (w *walker) inTiles(visit func(*Batch)) {
 }
 
 // inTerms walks a shard whose logs are the coefficients of a basis. All of those matter.
-func (w *walker) inTerms(visit func(*Batch)) {
+func (w *walker) inTerms(reads bool, visit func(*Batch)) {
+	var posteriors *simd.Table
+	if reads || !w.request.inTerms() {
+		posteriors = &w.posteriors
+	}
 	for round := range w.rounds(w.logs, w.everywhere(w.logs)) {
 		for n := range round {
-			b := &round[n].Batch
-			w.integrator.Integrate(&w.room, b.values, b.tops[:], negligible)
-			b.Low, b.High = 0, w.width
-			for pattern := range b.Count {
-				b.sums[pattern] = b.values.Row(pattern)[0] // the first term is 1
+			s := &round[n]
+			w.integrator.Integrate(&w.room, s.values, s.tops[:], negligible, posteriors)
+			s.posteriors, s.Low, s.High = w.posteriors, w.posteriors.First, min(w.posteriors.Whole().High, w.nodes)
+			for pattern := range s.Count {
+				s.sums[pattern] = s.values.Row(pattern)[0] // the first term is 1
 			}
-			visit(b)
+			visit(&s.Batch)
+			if w.total != nil && !w.request.inTerms() {
+				s.nodes = simd.Runs{s.span()}
+				s.values.Cover(s.Count, s.span())
+				copy(s.values.Values, s.posteriors.Values)
+			}
 		}
 		if w.total != nil {
 			w.scatter(round)
@@ -83,9 +92,14 @@ func (w *walker) rounds(logs simd.Table, nodes []simd.Runs) iter.Seq[[]seat] {
 
 // fillRound seats as many batches as fit, from the one with this number on.
 func (w *walker) fillRound(first int, nodes []simd.Runs) {
+	least := 0
+	if w.integrator != nil { // what is counted takes the place of the terms
+		least = simd.Pad(w.width)
+	}
+	room := func(n int) int { return batchSize * max(nodes[n].Hull().Len(), least) }
 	count, size := 0, 0
 	for ; count < len(nodes) && size < max(roundValues, len(w.logs.Values)); count++ {
-		size += batchSize * nodes[count].Hull().Len()
+		size += room(count)
 	}
 	w.round = zeros(w.round, count)
 	w.values.Reshape(size/simd.Unit, simd.Unit)
@@ -98,7 +112,7 @@ func (w *walker) fillRound(first int, nodes []simd.Runs) {
 		if len(s.nodes) > 1 {
 			fill(s.values.Values, never) // for the gaps
 		}
-		free = s.values.Values[len(s.values.Values):]
+		free = free[room(n):]
 	}
 }
 

@@ -19,11 +19,11 @@ type walker struct {
 	patterns *Patterns
 	total    *fixed.Sums // by cell and node; nil where nothing is counted
 
-	keys, keyCounts, cellCounts, values simd.Table
-	room                                knots.Room
-	batch                               Batch
-	round                               []seat
-	envelope, ones                      []float64
+	keys, keyCounts, cellCounts, values, posteriors simd.Table
+	room                                            knots.Room
+	batch                                           Batch
+	round                                           []seat
+	envelope, ones                                  []float64
 }
 
 var walkers = sync.Pool{New: func() any { return new(walker) }}
@@ -40,7 +40,7 @@ func (w *walker) release() {
 }
 
 // Walk visits the posterior of every pattern, in order.
-func (t *Tables) Walk(patterns *Patterns, visit func(*Batch)) { t.walk(patterns, nil, visit) }
+func (t *Tables) Walk(patterns *Patterns, visit func(*Batch)) { t.walk(patterns, nil, true, visit) }
 
 // WalkOne visits the posterior of one list of cells, a group's among them.
 func (t *Tables) WalkOne(cells []uint16, visit func(*Batch)) {
@@ -55,12 +55,13 @@ func (t *Tables) WalkOne(cells []uint16, visit func(*Batch)) {
 }
 
 // walk is Walk. If there is a total, it adds the posteriors, times the scales that the visit gave them.
-func (t *Tables) walk(patterns *Patterns, total *fixed.Sums, visit func(*Batch)) {
+// A visit that reads no posterior saves a basis some work.
+func (t *Tables) walk(patterns *Patterns, total *fixed.Sums, reads bool, visit func(*Batch)) {
 	w := t.borrowWalker()
 	defer w.release()
 	w.patterns, w.total = patterns, total
 	if t.integrator != nil {
-		w.inTerms(visit)
+		w.inTerms(reads, visit)
 	} else if sections := patterns.sections; len(sections) == 1 && sections[0].size()*t.logs.Stride <= wholeTable {
 		w.inTurn(&sections[0], visit)
 	} else {

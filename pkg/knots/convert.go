@@ -13,24 +13,12 @@ func (b *Basis) ToTerms(values simd.Table) simd.Table {
 
 // ToKnots is the transpose of ToTerms. Given the terms' sums over some counts, it returns the
 // counts at the knots that give every function of the basis the same sum.
-func (b *Basis) ToKnots(sums simd.Table) simd.Table { return b.Duals.combined(sums) }
-
-// Tabulate returns each term at every node of the grid.
-func (b *Basis) Tabulate() simd.Table {
-	identity := simd.NewTable(b.Terms.Len(), b.Terms.Len())
-	for n := range identity.Len() {
-		identity.Row(n)[n] = 1
-	}
-	return b.Terms.combined(identity)
-}
-
-// combined returns, for each row of coefficients, the sum of the terms at every node.
-func (p Products) combined(coefficients simd.Table) simd.Table {
-	t := newTransform(p, nil, nil)
-	abilities, levels := t.size()
-	return inLanes(coefficients, abilities*levels, func(l *lanes, in, out simd.Table) {
+func (b *Basis) ToKnots(sums simd.Table) simd.Table {
+	duals := newTransform(b.Duals, nil, nil)
+	abilities, levels := duals.size()
+	return inLanes(sums, abilities*levels, func(l *lanes, in, out simd.Table) {
 		load(&l.terms, in)
-		l.evaluate(t, out)
+		l.evaluate(duals, out)
 	})
 }
 

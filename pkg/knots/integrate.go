@@ -12,15 +12,20 @@ type Integrator struct {
 	floor             float64 // the log of a share of the top that the basis's own error dwarfs
 	whole, sample     *transform
 	abilities, levels []simd.Chord // by node, between those of the sample
+	shares            simd.Table   // of the few levels, if there are any
 }
 
-// Integrator returns the basis's integrator.
-func (b *Basis) Integrator() *Integrator {
-	return &Integrator{
+// Integrator returns the basis's integrator. It gives posteriors on the few levels, or on all for nil.
+func (b *Basis) Integrator(few *FewLevels) *Integrator {
+	i := &Integrator{
 		whole: newTransform(b.Terms, nil, nil), sample: newTransform(b.Terms, b.Sample.Abilities, b.Sample.Levels),
 		floor:     2 * math.Log(b.Accuracy),
 		abilities: chords(b.Sample.Abilities), levels: chords(b.Sample.Levels),
 	}
+	if few != nil {
+		i.shares = newFactor(few.Shares, nil).byShape
+	}
+	return i
 }
 
 func chords(sample []int) (chords []simd.Chord) {
@@ -33,7 +38,7 @@ func chords(sample []int) (chords []simd.Chord) {
 // Room is the memory that one goroutine needs to integrate. The zero Room is ready.
 type Room struct {
 	lanes
-	sampled           simd.Table
+	sampled, moved    simd.Table
 	envelope, between []float64
 	levels            []simd.Span // by ability
 	unused            [2]float64  // the top and the sum of an exponential that needs neither
@@ -42,7 +47,8 @@ type Room struct {
 // Integrate takes up to [simd.Wide] rows, each the coefficients of a log posterior. It sets
 // tops to about the highest logs, and replaces each coefficient by the sum of its term times
 // exp(log − top). It leaves out nodes where that is below exp(floor) in every row.
-func (i *Integrator) Integrate(r *Room, rows simd.Table, tops []float64, floor float64) {
+// Unless posteriors is nil, it becomes those exponentials, over the strip of nodes that matters.
+func (i *Integrator) Integrate(r *Room, rows simd.Table, tops []float64, floor float64, posteriors *simd.Table) {
 	load(&r.terms, rows)
 	abilities := i.locate(r, tops[:rows.Len()], max(floor, i.floor)-bulge)
 	for lane, top := range tops[:rows.Len()] {
@@ -51,15 +57,41 @@ func (i *Integrator) Integrate(r *Room, rows simd.Table, tops []float64, floor f
 	t, zero, sum := i.whole, r.unused[:1], r.unused[1:]
 	r.expand(t, abilities)
 	r.byShape.Reshape(len(t.abilities), abilities.Len()*simd.Wide)
+	if posteriors != nil {
+		levels := i.givenLevels()
+		posteriors.Cover(rows.Len(), simd.Span{Low: abilities.Low * levels, High: abilities.High * levels}.InUnits())
+		clear(posteriors.Values)
+	}
 	for k, levels := range r.levels[abilities.Low:abilities.High] {
 		r.nodes.Reshape(levels.Len(), simd.Wide)
 		simd.Combine(r.nodes, 0, t.levels.byNode.Rows(levels.Low, levels.High), 0, rowAsLanes(r.byAbility, k))
 		all := simd.Table{Values: r.nodes.Values, Stride: len(r.nodes.Values)}
 		simd.Exponentiate(all, zero, sum, all.Whole())
 		simd.Combine(r.byShape, k*simd.Wide, t.levels.byShape, levels.Low, r.nodes)
+		if posteriors != nil {
+			i.give(posteriors, r, abilities.Low+k)
+		}
 	}
 	r.contract(t, abilities)
 	simd.Transpose(rows, r.terms)
+}
+
+func (i *Integrator) givenLevels() int {
+	if i.shares.Values != nil {
+		return i.shares.Len()
+	}
+	return len(i.levels)
+}
+
+// give puts the exponentials at ability k in their place.
+func (i *Integrator) give(posteriors *simd.Table, r *Room, k int) {
+	nodes, first := r.nodes, r.levels[k].Low
+	if i.shares.Values != nil {
+		r.moved.Reshape(i.shares.Len(), simd.Wide)
+		simd.Combine(r.moved, 0, i.shares, first, nodes)
+		nodes, first = r.moved, 0
+	}
+	simd.TransposeAt(*posteriors, k*i.givenLevels()+first, nodes)
 }
 
 // locate finds the tops on the sample, and the nodes at which the chords between those of the

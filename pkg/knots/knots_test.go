@@ -7,6 +7,9 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/thetagrid/thetagrid/internal/simd"
 	"github.com/thetagrid/thetagrid/pkg/answer"
 	"github.com/thetagrid/thetagrid/pkg/estep"
 	"github.com/thetagrid/thetagrid/pkg/grid"
@@ -116,6 +119,54 @@ func TestARoughBasisMakesNoFalsePeak(t *testing.T) {
 	got, _ := fit(test, g, knots.Choose(test, g, rough), shard)
 	if want, _ := fit(test, g, nil, shard); !(math.Abs(got-want) <= rough*examinees) {
 		t.Errorf("log-likelihood %.10g, want %.10g", got, want)
+	}
+}
+
+func TestABasisGivesThePosteriorsOfTheWholeGrid(t *testing.T) {
+	test := longTest(200, item.PersonalGuessing, item.ThreePL)
+	g, shard := planned(test), draw(test, 70, 0.1)
+	posteriors := func(basis *knots.Basis) (all [][]float64) {
+		request := estep.Request{Items: test.Items, Populations: test.Populations, Grid: g, Basis: basis}
+		estep.NewTables(request).Walk(estep.Pack(shard, request.Layout()), func(b *estep.Batch) {
+			for n := range b.Count {
+				weights, total := b.Posterior(n)
+				all = append(all, make([]float64, g.Size()))
+				floats.ScaleTo(all[len(all)-1][b.Low:b.High], 1/total, weights)
+			}
+		})
+		return all
+	}
+	got := posteriors(knots.Choose(test, g, accuracy))
+	for n, want := range posteriors(nil) {
+		if gap := floats.Distance(got[n], want, 1); !(gap <= 20*accuracy) {
+			t.Errorf("pattern %d: %.2g of the posterior is elsewhere", n, gap)
+		}
+	}
+}
+
+func TestAProjectorSumsWithEveryTerm(t *testing.T) {
+	test, random := longTest(200, item.PersonalGuessing), rand.New(rand.NewPCG(4, 4))
+	g := planned(test)
+	basis, abilities := knots.Choose(test, g, accuracy), simd.Span{Low: 11, High: 30}
+	functions, got := simd.NewTable(4, g.Size()), simd.Table{}
+	for n := range functions.Values {
+		functions.Values[n] = random.NormFloat64()
+	}
+	basis.Projector().Project(&got, functions, abilities)
+	for r := range functions.Len() {
+		var want []float64
+		for n, level := range basis.Terms.Levels {
+			for _, shape := range basis.Terms.Abilities[n] {
+				sum := 0.0
+				for k := abilities.Low; k < abilities.High; k++ {
+					sum += shape[k] * floats.Dot(level, functions.Row(r)[k*g.Levels:][:g.Levels])
+				}
+				want = append(want, sum)
+			}
+		}
+		if !floats.EqualApprox(got.Row(r)[:len(want)], want, 1e-12) {
+			t.Errorf("row %d: got %v, want %v", r, got.Row(r), want)
+		}
 	}
 }
 

@@ -1,0 +1,36 @@
+package knots
+
+import "github.com/thetagrid/thetagrid/internal/simd"
+
+// A Projector sums functions of the nodes with every term, one axis at a time. It is for one goroutine.
+type Projector struct {
+	*transform
+	byLevel, byShape, sums simd.Table
+}
+
+// Projector returns a new projector on the basis's terms.
+func (b *Basis) Projector() *Projector { return &Projector{transform: newTransform(b.Terms, nil, nil)} }
+
+// Project sets each row of out to the terms' sums with that row of functions, over some abilities.
+// The rows must be a multiple of four.
+func (p *Projector) Project(out *simd.Table, functions simd.Table, abilities simd.Span) {
+	_, levels := p.size()
+	count, strip, terms := functions.Len(), abilities.InUnits(), p.firsts[len(p.abilities)]
+	p.byLevel.Reshape(count*strip.Len(), levels)
+	clear(p.byLevel.Values)
+	for r := range count {
+		for k := abilities.Low; k < abilities.High; k++ {
+			copy(p.byLevel.Row(r*strip.Len()+k-strip.Low), functions.Row(r)[k*levels:][:levels])
+		}
+	}
+	p.byShape.Cover(len(p.abilities)*count, strip)
+	simd.AllDots(p.byShape.Values, p.levels.byShape, p.byLevel, p.byLevel.Whole())
+	p.sums.Reshape(terms, count)
+	p.sums = simd.Table{Values: p.sums.Values[:terms*count], Stride: count}
+	for n, f := range p.abilities {
+		simd.AllDots(p.sums.Values[p.firsts[n]*count:], f.byShape, p.byShape.Rows(n*count, (n+1)*count), strip)
+	}
+	out.Reshape(count, terms)
+	clear(out.Values)
+	simd.Transpose(*out, p.sums)
+}
