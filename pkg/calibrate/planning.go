@@ -31,6 +31,13 @@ const (
 	fineBasis   = 1e-6 // which moves estimates by a few millionths, even where many examinees misfit
 )
 
+// errorsAccuracy allows for what a basis misses growing in the standard errors, by
+// EM's slowness, or as less of the data fixes the scale.
+func errorsAccuracy(footing, slowness float64) float64 {
+	const usualGrowth, mostGrowth = 10, 1e4
+	return errorsBasis * usualGrowth / min(max(usualGrowth, slowness, 1/footing), mostGrowth)
+}
+
 // basisAccuracy allows a rough basis for the first passes, far from the maximum. That pays
 // on θ × ϑ, where it has half the terms.
 func (f *fit) basisAccuracy(final bool) float64 {

@@ -67,7 +67,7 @@ func (f *fit) standardErrors(ctx context.Context, masses []float64) (*Errors, er
 		Slowness: max(f.Accelerator.Slowness*max(f.Stride, 1), f.Warps.Slowness), Footing: f.footing(),
 	}
 	if f.BestGrid.Levels > 1 { // on θ alone, a posterior has fewer nodes than a basis has terms
-		request.Scores = f.chooseBasis(e, f.BestGrid, errorsBasis)
+		request.Scores = f.chooseBasis(e, f.BestGrid, errorsAccuracy(request.Footing, request.Slowness))
 	}
 	if len(f.Rules.Guessing.Free) == 0 { // no basis spans those scores
 		request.Basis = request.Scores
