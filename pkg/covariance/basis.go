@@ -18,7 +18,8 @@ type basis struct {
 	// weights has a row for each polynomial: its value times the posterior. The
 	// constant, whose projection is the mean score, comes first if it is wanted.
 	weights            simd.Table
-	abilities          simd.Span // at which the weights are set
+	margins            simd.Table // the weights, summed over the levels
+	abilities          simd.Span  // at which the weights are set
 	byAbility, byLevel simd.Table
 	posterior, margin  []float64
 }
@@ -49,10 +50,19 @@ func (b *basis) complete(r int, function []float64, low int) {
 	} else {
 		clear(rest)
 	}
+	if b.grid.Levels == 1 {
+		return
+	}
+	margins := b.margins.Part(r, b.abilities)
+	for k := range margins {
+		margins[k] = floats.Sum(b.weights.Row(r)[(b.abilities.Low+k)*b.grid.Levels:][:b.grid.Levels])
+	}
 }
 
 // keep drops all but the first polynomials.
-func (b *basis) keep(polynomials int) { b.weights = b.weights.Rows(0, polynomials) }
+func (b *basis) keep(polynomials int) {
+	b.weights, b.margins = b.weights.Rows(0, polynomials), b.margins.Rows(0, polynomials)
+}
 
 // A degree names the polynomial φ(θ)·χ(ϑ | θ).
 type degree struct{ ability, level int }
@@ -134,8 +144,13 @@ func (b *basis) fit(degrees []degree, posterior []float64, total float64, low in
 			floats.ScaleTo(b.weights.Row(r)[node:][:levels], b.byAbility.Row(d.ability)[k], b.byLevel.Row(d.level)[:levels])
 		}
 	}
-	for r := range degrees {
+	b.margins.Cover(len(degrees), b.abilities.InUnits())
+	clear(b.margins.Values)
+	for r, d := range degrees {
 		clear(b.weights.Row(r)[b.grid.Size():])
+		if d.level == 0 { // the others are orthogonal to a constant at each ability
+			floats.MulTo(b.margins.Part(r, b.abilities), b.byAbility.Row(d.ability)[:last-first], b.margin)
+		}
 	}
 }
 

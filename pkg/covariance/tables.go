@@ -54,7 +54,7 @@ type space struct {
 // mostForWholeMatrix is the most estimates whose whole matrix is summed and inverted.
 var mostForWholeMatrix = 1600
 
-func newSpace(r Request, visit func(cell, place int, byNode []float64)) space {
+func newSpace(r Request, visit func(cell, place int, values []float64)) space {
 	s := space{offsets: r.Rules.Offsets()}
 	s.size, s.guessing = s.offsets[len(s.offsets)-1], s.offsets[len(s.offsets)-2]
 	s.groups = s.offsets[len(r.Items)]
@@ -64,13 +64,13 @@ func newSpace(r Request, visit func(cell, place int, byNode []float64)) space {
 		}
 	}
 	s.units = make([]float64, s.size)
-	r.Rules.Scores(r.estimates(), r.Grid, func(cell, place int, byNode []float64) {
-		if largest := floats.Norm(byNode, math.Inf(1)); place < s.guessing {
+	r.Rules.Scores(r.estimates(), r.Grid, func(cell, place int, values []float64) {
+		if largest := floats.Norm(values, math.Inf(1)); place < s.guessing {
 			s.units[place] = max(s.units[place], largest)
 		} else { // every answer adds to it
 			s.units[place] += largest
 		}
-		visit(cell, place, byNode)
+		visit(cell, place, values)
 	})
 	for place, unit := range s.units {
 		s.units[place] = max(unit, 1e-3)
@@ -87,10 +87,7 @@ type Tables struct {
 
 	request Request
 	estep   *estep.Tables
-	scores  simd.Table // by node, or by term of the request's basis
-	probes  probes
-	first   []uint32 // each cell's first row of scores
-	places  []int32  // each row's place in the vector
+	scores  *scoreTables
 	// Every answer adds to the scores of the guessing distribution, so each of its
 	// places has a table by cell, to be summed before it is projected.
 	shared []simd.Table
@@ -102,10 +99,7 @@ type Tables struct {
 
 // NewTables works out the tables of a pass.
 func NewTables(request Request) *Tables {
-	counted := request.Scores.Counted()
-	t := &Tables{request: request, estep: estep.NewTables(request.Request), scores: simd.NewTable(0, counted.Of(request.Grid).Size())}
-	t.probes = newProbes(request.Grid.Size())
-	t.first = make([]uint32, request.Layout().Cells()+1)
+	t := &Tables{request: request, estep: estep.NewTables(request.Request), scores: newScoreTables(request)}
 	var along [][]float64
 	if request.looseScale() {
 		shift, stretch := request.Rules.ScaleDirections(request.estimates())
@@ -116,31 +110,20 @@ func NewTables(request Request) *Tables {
 	}
 	t.shared = t.exact[:len(request.Rules.Guessing.Free)]
 	offsets := request.Rules.Offsets()
-	t.space = newSpace(request, func(cell, place int, byNode []float64) {
+	t.space = newSpace(request, func(cell, place int, values []float64) {
 		for n, direction := range along {
-			floats.AddScaled(t.exact[len(t.shared)+n].Row(cell)[:len(byNode)], direction[place], byNode)
+			floats.AddScaled(t.exact[len(t.shared)+n].Row(cell)[:len(values)], direction[place], values)
 		}
 		if n := place - offsets[len(offsets)-2]; n >= 0 {
-			copy(t.shared[n].Row(cell), byNode)
-			return
+			copy(t.shared[n].Row(cell), values)
+		} else {
+			t.scores.add(cell, place, values)
 		}
-		copy(t.scores.Extend(1).Values, counted.Pick(request.Grid, byNode))
-		t.probes.add(len(t.places), byNode)
-		t.places = append(t.places, int32(place))
-		t.first[cell+1]++
 	})
 	t.accumulators.New = func() any { return t.newAccumulator() }
-	for cell := range len(t.first) - 1 {
-		t.first[cell+1] += t.first[cell]
-	}
-	for row, place := range t.places {
-		floats.Scale(1/t.units[place], t.scores.Row(row))
-	}
+	t.scores.finish(t.units, request.Scores)
 	for n, table := range t.shared {
 		floats.Scale(1/t.units[t.guessing+n], table.Values)
-	}
-	if request.Scores != nil {
-		t.scores = request.Scores.ToTerms(t.scores)
 	}
 	return t
 }

@@ -43,7 +43,7 @@ func (t *triangle) add(p *projections, of simd.Span, weight float64) {
 	if 4*len(p.places) < t.groups {
 		into, columns = t.panelOf(p.places), t.columns
 	}
-	if into.waiting.Len()+p.width > simd.Depth {
+	if into.waiting.Len()+of.Len() > simd.Depth {
 		t.flush(into)
 	}
 	root, rows := math.Sqrt(weight), into.waiting.Extend(of.High-of.Low)
