@@ -55,16 +55,18 @@ func (w *walker) inTerms(reads bool, visit func(*Batch)) {
 	for round := range w.rounds(w.logs, w.everywhere(w.logs)) {
 		for n := range round {
 			s := &round[n]
-			w.integrator.Integrate(&w.room, s.values, s.tops[:], negligible, posteriors)
-			s.posteriors, s.Low, s.High = w.posteriors, w.posteriors.First, min(w.posteriors.Whole().High, w.nodes)
+			nodes := w.integrator.Integrate(&w.room, s.values, s.tops[:], negligible, posteriors)
+			s.posteriors, s.Low, s.High = w.posteriors, nodes.Low, min(nodes.High, w.nodes)
 			for pattern := range s.Count {
 				s.sums[pattern] = s.values.Row(pattern)[0] // the first term is 1
 			}
 			visit(&s.Batch)
 			if w.total != nil && !w.request.inTerms() {
-				s.nodes = simd.Runs{s.span()}
-				s.values.Cover(s.Count, s.span())
-				copy(s.values.Values, s.posteriors.Values)
+				s.nodes = simd.Runs{nodes}
+				s.values.Cover(s.Count, nodes)
+				for pattern := range s.Count {
+					copy(s.values.Row(pattern), s.posteriors.Part(pattern, nodes))
+				}
 			}
 		}
 		if w.total != nil {

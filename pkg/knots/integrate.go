@@ -47,10 +47,11 @@ type Room struct {
 // Integrate takes up to [simd.Wide] rows, each the coefficients of a log posterior. It sets
 // tops to about the highest logs, and replaces each coefficient by the sum of its term times
 // exp(log − top). It leaves out nodes where that is below exp(floor) in every row.
-// Unless posteriors is nil, it becomes those exponentials, over the strip of nodes that matters.
-func (i *Integrator) Integrate(r *Room, rows simd.Table, tops []float64, floor float64, posteriors *simd.Table) {
+// Unless posteriors is nil, it becomes those exponentials, and the nodes that matter are returned.
+func (i *Integrator) Integrate(r *Room, rows simd.Table, tops []float64, floor float64, posteriors *simd.Table) simd.Span {
+	floor = max(floor, i.floor)
 	load(&r.terms, rows)
-	abilities := i.locate(r, tops[:rows.Len()], max(floor, i.floor)-bulge)
+	abilities := i.locate(r, tops[:rows.Len()], floor-bulge)
 	for lane, top := range tops[:rows.Len()] {
 		r.terms.Values[lane] -= top
 	}
@@ -58,8 +59,7 @@ func (i *Integrator) Integrate(r *Room, rows simd.Table, tops []float64, floor f
 	r.expand(t, abilities)
 	r.byShape.Reshape(len(t.abilities), abilities.Len()*simd.Wide)
 	if posteriors != nil {
-		levels := i.givenLevels()
-		posteriors.Cover(rows.Len(), simd.Span{Low: abilities.Low * levels, High: abilities.High * levels}.InUnits())
+		posteriors.Cover(rows.Len(), i.nodesOf(abilities))
 		clear(posteriors.Values)
 	}
 	for k, levels := range r.levels[abilities.Low:abilities.High] {
@@ -74,6 +74,35 @@ func (i *Integrator) Integrate(r *Room, rows simd.Table, tops []float64, floor f
 	}
 	r.contract(t, abilities)
 	simd.Transpose(rows, r.terms)
+	if posteriors == nil {
+		return simd.Span{}
+	}
+	return i.nodesOf(r.mattering(abilities, rows.Len(), math.Exp(floor)))
+}
+
+// mattering narrows the abilities to those that hold more than a share of some posterior.
+// The first shapes are constant, so their sums are the masses.
+func (r *Room) mattering(abilities simd.Span, count int, share float64) simd.Span {
+	masses, totals, first := rowAsLanes(r.byShape, 0), r.terms.Row(0)[:count], abilities.Low
+	matters := func(k int) bool {
+		for lane, mass := range masses.Row(k - first)[:count] {
+			if mass > share*totals[lane] {
+				return true
+			}
+		}
+		return false
+	}
+	for abilities.Len() > 1 && !matters(abilities.Low) {
+		abilities.Low++
+	}
+	for abilities.Len() > 1 && !matters(abilities.High-1) {
+		abilities.High--
+	}
+	return abilities
+}
+
+func (i *Integrator) nodesOf(abilities simd.Span) simd.Span {
+	return simd.Span{Low: abilities.Low * i.givenLevels(), High: abilities.High * i.givenLevels()}.InUnits()
 }
 
 func (i *Integrator) givenLevels() int {
