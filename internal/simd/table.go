@@ -24,6 +24,12 @@ func NewTable(rows, width int) Table {
 // Its values are then arbitrary.
 func (t *Table) Reshape(rows, width int) { t.Cover(rows, Span{High: Pad(width)}) }
 
+// Blank is Reshape to rows of zeros.
+func (t *Table) Blank(rows, width int) {
+	t.Reshape(rows, width)
+	clear(t.Values)
+}
+
 // Cover is Reshape for a strip of columns.
 func (t *Table) Cover(rows int, span Span) {
 	t.First, t.Stride = span.Low, span.Len()

@@ -158,26 +158,24 @@ func (b *basis) fit(degrees []degree, posterior []float64, total float64, low in
 // weights p/total at the points x, by Stieltjes's recurrence. Once the points with
 // any weight are used up, or rounding has spoilt the orthogonality, the rest are zero.
 func orthonormal(rows simd.Table, x, p []float64, total float64) {
-	current := rows.Row(0)[:len(x)]
+	current, centre := rows.Row(0)[:len(x)], floats.Dot(p, x)/total
 	for k := range current {
 		current[k] = 1
 	}
 	previous, link, span := current, 0.0, x[len(x)-1]-x[0]
 	for r := 1; r < rows.Len(); r++ {
-		next, centre, mean, norm := rows.Row(r)[:len(x)], 0.0, 0.0, 0.0
-		for k, value := range current {
-			centre += p[k] * x[k] * value * value
-		}
-		centre /= total
-		for k, value := range current {
-			next[k] = (x[k]-centre)*value - link*previous[k]
-			mean, norm = mean+p[k]*next[k], norm+p[k]*next[k]*next[k]
+		next := rows.Row(r)[:len(x)]
+		var mean, norm, moment float64
+		for k, point := range x {
+			value := (point-centre)*current[k] - link*previous[k]
+			weighted := p[k] * value
+			next[k], mean, norm, moment = value, mean+weighted, norm+weighted*value, moment+weighted*value*point
 		}
 		if link = math.Sqrt(norm / total); !(link > 1e-5*span && link > 1e6*math.Abs(mean/total)) {
 			clear(rows.Rows(r, rows.Len()).Values)
 			return
 		}
 		floats.Scale(1/link, next)
-		previous, current = current, next
+		previous, current, centre = current, next, moment/norm
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/thetagrid/thetagrid/internal/simd"
 	"github.com/thetagrid/thetagrid/pkg/fixed"
 )
@@ -83,8 +85,9 @@ type coarseSums struct {
 	*coarse
 
 	values  []float64
-	moved   []float64 // the examinee's projections, summed along each direction
-	touched []int
+	columns []int32 // 0, 1, 2, …
+	// An examinee's projections by polynomial, those summed along each direction, and the product of the two.
+	own, moved, product simd.Table
 }
 
 func (c *coarse) newAccumulator() accumulator {
@@ -92,26 +95,28 @@ func (c *coarse) newAccumulator() accumulator {
 }
 
 func (c *coarseSums) add(p *projections, of simd.Span, weight float64) {
-	ranks := of.High - of.Low
-	c.moved, c.touched = append(c.moved[:0], make([]float64, c.directions*ranks)...), c.touched[:0]
+	count := len(p.places)
+	for len(c.columns) < count {
+		c.columns = append(c.columns, int32(len(c.columns)))
+	}
+	c.own.Blank(of.Len(), max(count, 1))
+	c.moved.Blank(of.Len(), max(c.directions, 1))
+	c.product.Blank(c.own.Stride, c.moved.Stride)
+	p.transpose(c.own, of, simd.Span{High: count}, c.columns, weight)
 	for n, place := range p.places {
+		own, row := p.at(n, of), c.values[int(place)*c.width():]
 		for _, s := range c.along[place] {
-			if !slices.Contains(c.touched, s.direction) {
-				c.touched = append(c.touched, s.direction)
-			}
-			for r, value := range p.at(n, of) {
-				c.moved[s.direction*ranks+r] += s.value * value
+			for r, value := range own {
+				c.moved.Values[r*c.moved.Stride+s.direction] += s.value * value
 			}
 		}
-	}
-	for n, place := range p.places {
-		own, row := p.at(n, of), c.values[int(place)*c.width():][:c.width()]
 		for m := n; m >= 0 && c.block[p.places[m]] == c.block[place]; m-- {
 			row[p.places[m]-c.block[place]] += weight * dot(own, p.at(m, of))
 		}
-		for _, direction := range c.touched {
-			row[c.band+direction] += weight * dot(own, c.moved[direction*ranks:])
-		}
+	}
+	simd.MulAdd(c.product, c.own, c.moved, c.own.Whole(), c.moved.Whole())
+	for n, place := range p.places {
+		floats.Add(c.values[int(place)*c.width()+c.band:][:c.directions], c.product.Row(n)[:c.directions])
 	}
 }
 

@@ -5,21 +5,9 @@ import (
 
 	"github.com/thetagrid/thetagrid/internal/simd"
 	"github.com/thetagrid/thetagrid/pkg/estep"
+	"github.com/thetagrid/thetagrid/pkg/grid"
 	"github.com/thetagrid/thetagrid/pkg/knots"
 )
-
-// projections are one examinee's scores, projected on a basis.
-type projections struct {
-	places []int32
-	starts []int32   // for each place, where its values begin
-	values []float64 // one per polynomial
-	spread simd.Span // the polynomials that hold the variance
-}
-
-// at returns the n-th place's values, for the polynomials in a span.
-func (p *projections) at(n int, of simd.Span) []float64 {
-	return p.values[p.starts[n]:][of.Low:of.High]
-}
 
 // negligible is the share of a posterior's top below which nodes are left out, as in the
 // E-step. One examinee needs far fewer of them than a batch.
@@ -32,7 +20,7 @@ type projector struct {
 	patterns      *estep.Patterns
 	basis         *basis
 	cells         []uint16
-	rows          [forms][]uint32
+	rows          []uint32 // of the scores' tables, by slot of the result's values
 	nodes         simd.Runs
 	whole         [1]simd.Span
 	totals        simd.Table // of the exact scores
@@ -40,6 +28,18 @@ type projector struct {
 	terms         *knots.Projector // nil where the scores are by node
 	byTerm        simd.Table
 	result        projections
+}
+
+func (t *Tables) newProjector(patterns *estep.Patterns) *projector {
+	groups := t.request.Populations
+	p := &projector{
+		Tables: t, patterns: patterns, basis: newBasis(t.request.Grid, grid.Pool(groups, slices.Repeat([]float64{1}, len(groups)))),
+		rows: make([]uint32, int(forms)*t.size), result: projections{places: make([]int32, t.size), starts: make([]int32, t.size)},
+	}
+	if t.request.Scores != nil {
+		p.terms = t.request.Scores.Projector()
+	}
+	return p
 }
 
 // project returns the projections of a batch's n-th pattern, which hold until the next call.
@@ -65,30 +65,32 @@ func (p *projector) project(b *estep.Batch, n int) *projections {
 	return &p.result
 }
 
-// projectScores sets the result's values: first those of the guessing distribution's scores, then those of each form.
+// projectScores fills the result. Each form has a stretch of the values, and the
+// guessing distribution's scores come before them.
 func (p *projector) projectScores(width int) {
-	r := &p.result
-	r.places, r.starts, r.values = r.places[:0], r.starts[:0], slices.Grow(r.values[:0], int(forms)*p.size*width)[:int(forms)*p.size*width]
-	firsts := [forms]int{byNode: len(p.shared) * width, byAbility: p.size * width}
-	for f := range forms {
-		p.rows[f] = p.rows[f][:0]
-	}
+	firsts := [forms]int{byNode: len(p.shared), byAbility: p.size}
+	ends, count, byCell := firsts, 0, p.scores.byCell
+	places, starts, rows := p.result.places[:p.size], p.result.starts[:p.size], p.rows
 	for _, cell := range p.cells {
-		for _, own := range p.scores.byCell[cell] {
-			r.places, r.starts = append(r.places, own.place), append(r.starts, int32(firsts[own.form]+len(p.rows[own.form])*width))
-			p.rows[own.form] = append(p.rows[own.form], own.row)
+		for _, own := range byCell[cell] {
+			slot := ends[own.form]
+			places[count], starts[count], rows[slot] = own.place, int32(slot*width), own.row
+			ends[own.form], count = slot+1, count+1
 		}
 	}
 	for n := range p.shared {
-		r.places, r.starts = append(r.places, int32(p.guessing+n)), append(r.starts, int32(n*width))
+		places[count], starts[count] = int32(p.guessing+n), int32(n*width)
+		count++
 	}
-	simd.AllDots(r.values, p.totals.Rows(0, len(p.shared)), p.basis.weights, p.nodes...)
-	for f, rows := range p.rows {
-		if len(rows) > 0 {
-			weights, columns := p.weightsFor(form(f))
-			simd.Dots(r.values[firsts[f]:], p.scores.tables[f], rows, weights, columns...)
+	values := slices.Grow(p.result.values[:0], len(rows)*width)[:len(rows)*width]
+	simd.AllDots(values, p.totals.Rows(0, len(p.shared)), p.basis.weights, p.nodes...)
+	for f := range forms {
+		if firsts[f] < ends[f] {
+			weights, columns := p.weightsFor(f)
+			simd.Dots(values[firsts[f]*width:], p.scores.tables[f], rows[firsts[f]:ends[f]], weights, columns...)
 		}
 	}
+	p.result.places, p.result.starts, p.result.values = places[:count], starts[:count], values
 }
 
 // completeBasis puts the examinee's totals of the exact scores in the place of polynomials, from one on.
@@ -118,11 +120,4 @@ func (p *projector) weightsFor(f form) (simd.Table, simd.Runs) {
 		return p.byTerm, p.whole[:]
 	}
 	return p.basis.weights, p.nodes
-}
-
-func dot(a, b []float64) (sum float64) {
-	for r, value := range a {
-		sum += value * b[r]
-	}
-	return sum
 }

@@ -1,12 +1,9 @@
 package covariance
 
 import (
-	"slices"
-
 	"github.com/thetagrid/thetagrid/internal/simd"
 	"github.com/thetagrid/thetagrid/pkg/estep"
 	"github.com/thetagrid/thetagrid/pkg/fixed"
-	"github.com/thetagrid/thetagrid/pkg/grid"
 )
 
 // Sums are what the information pass adds up. The zero Sums are those of no examinee.
@@ -62,11 +59,7 @@ func (t *Tables) Add(total *Sums, patterns *estep.Patterns) {
 	if t.request.Weighted {
 		meat = t.emptyAccumulator()
 	}
-	groups := t.request.Populations
-	p := projector{Tables: t, patterns: patterns, basis: newBasis(t.request.Grid, grid.Pool(groups, slices.Repeat([]float64{1}, len(groups))))}
-	if t.request.Scores != nil {
-		p.terms = t.request.Scores.Projector()
-	}
+	p := t.newProjector(patterns)
 	t.estep.AddAndWalk(&total.Counts, patterns, func(b *estep.Batch) {
 		for n := range b.Count {
 			scores := p.project(b, n)

@@ -1,7 +1,6 @@
 package covariance
 
 import (
-	"math"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
@@ -65,7 +64,7 @@ func newSpace(r Request, visit func(cell, place int, values []float64)) space {
 	}
 	s.units = make([]float64, s.size)
 	r.Rules.Scores(r.estimates(), r.Grid, func(cell, place int, values []float64) {
-		if largest := floats.Norm(values, math.Inf(1)); place < s.guessing {
+		if largest := max(floats.Max(values), -floats.Min(values)); place < s.guessing {
 			s.units[place] = max(s.units[place], largest)
 		} else { // every answer adds to it
 			s.units[place] += largest

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/thetagrid/thetagrid/internal/simd"
 	"github.com/thetagrid/thetagrid/pkg/fixed"
 )
@@ -21,6 +23,7 @@ type triangle struct {
 	byItems map[uint64]*panel
 	places  []int32 // the last examinee's, as its panel lists them
 	columns []int32 // where the last examinee's projections go in its panel
+	others  []int   // which of them are no item's
 	product simd.Table
 }
 
@@ -46,22 +49,34 @@ func (t *triangle) add(p *projections, of simd.Span, weight float64) {
 	if into.waiting.Len()+of.Len() > simd.Depth {
 		t.flush(into)
 	}
-	root, rows := math.Sqrt(weight), into.waiting.Extend(of.High-of.Low)
-	for n, place := range p.places {
-		own := p.at(n, of)
-		if int(place) < t.groups {
-			for r, value := range own {
-				rows.Values[r*rows.Stride+int(columns[n])] = root * value
-			}
-			continue
-		}
-		// Of all the groups' places an examinee has two, so those go pair by pair.
-		row := t.matrix.Row(int(place))
-		for m, other := range p.places {
-			if other <= place {
-				row[other] += weight * dot(own, p.at(m, of))
+	root, rows, items := math.Sqrt(weight), into.waiting.Extend(of.Len()), p.ofItems(t.groups)
+	p.transpose(rows, of, items, columns, root)
+	// Of all the groups' places an examinee has two, so those and the guessing distribution's go one by one.
+	t.others = t.others[:0]
+	for _, some := range [...]simd.Span{{High: items.Low}, {Low: items.High, High: len(p.places)}} {
+		for n := some.Low; n < some.High; n++ {
+			t.others = append(t.others, n)
+			own, row := p.at(n, of), t.matrix.Row(int(p.places[n]))
+			t.addCombination(row, into, rows, own, root)
+			for _, m := range t.others {
+				row[p.places[m]] += weight * dot(own, p.at(m, of))
 			}
 		}
+	}
+}
+
+// addCombination adds some of a panel's vectors, times their shares and a scale, to a row of the matrix.
+func (t *triangle) addCombination(row []float64, of *panel, vectors simd.Table, shares []float64, scale float64) {
+	sum := row[:t.groups]
+	if of != &t.whole {
+		t.product.Blank(1, vectors.Stride)
+		sum = t.product.Values[:len(of.places)]
+	}
+	for r, share := range shares {
+		floats.AddScaled(sum, scale*share, vectors.Row(r)[:len(sum)])
+	}
+	for n, place := range of.places {
+		row[place] += sum[n]
 	}
 }
 
@@ -113,8 +128,7 @@ func (t *triangle) flush(p *panel) {
 		addLowerProduct(t.matrix, vectors, vectors, t.groups)
 		return
 	}
-	t.product.Reshape(vectors.Stride, vectors.Stride)
-	clear(t.product.Values)
+	t.product.Blank(vectors.Stride, vectors.Stride)
 	addLowerProduct(t.product, vectors, vectors, len(p.places))
 	for n, place := range p.places {
 		products := t.product.Row(n)[:n+1]

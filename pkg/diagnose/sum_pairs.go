@@ -58,16 +58,11 @@ var denseRooms = sync.Pool{New: func() any { return new(denseRoom) }}
 
 func (d *densePairer) begin(c *chunk) {
 	d.denseRoom, d.answers = denseRooms.Get().(*denseRoom), 0
-	items := len(d.Starts) - 1
-	blank(&d.residuals, 2*len(c.people), items)
+	width := simd.Pad(len(d.Starts)-1) | simd.Unit // odd, so that a column is spread over a cache's sets
+	d.residuals.Blank(2*len(c.people), width)
 	for _, table := range []*simd.Table{&d.massed, &d.weighed, &d.present} {
-		blank(table, len(c.people), items)
+		table.Blank(len(c.people), width)
 	}
-}
-
-func blank(table *simd.Table, rows, width int) {
-	table.Reshape(rows, width)
-	clear(table.Values)
 }
 
 func (d *densePairer) add(c *chunk, item int, seats []uint16, residuals []residual) {
@@ -86,7 +81,7 @@ func (d *densePairer) end(*chunk) {
 	const panelItems = 3 * simd.Unit
 	items, massed, present := len(d.Starts)-1, d.massed, d.present
 	if d.answers == present.Len()*items { // everyone has the same row of ones
-		blank(&d.totals, 1, items)
+		d.totals.Blank(1, massed.Stride)
 		for seat := range massed.Len() {
 			floats.Add(d.totals.Values, massed.Row(seat))
 		}
@@ -97,7 +92,7 @@ func (d *densePairer) end(*chunk) {
 	for first := 0; first < items; first += panelItems {
 		panel := simd.Span{Low: first, High: min(first+panelItems, simd.Pad(items))}
 		for s, factor := range factors {
-			blank(&d.products[s], panel.Len(), panel.High)
+			d.products[s].Blank(panel.Len(), panel.High)
 			simd.MulAdd(d.products[s], factor.later, factor.earlier, panel, d.products[s].Whole())
 		}
 		for i := first; i < min(panel.High, items); i++ {
@@ -109,11 +104,10 @@ func (d *densePairer) end(*chunk) {
 
 // addProducts adds one row of the products to the pairs in which item i is the later.
 func (d *densePairer) addProducts(i, row int) {
-	for s := range d.products {
-		products, sums := d.products[s].Row(row), d.sums[s:]
-		for pair, earlier := range d.pairsOf(i) {
-			sums[pair*pairSums] += products[earlier]
-		}
+	first, second, third, fourth := d.products[0].Row(row), d.products[1].Row(row), d.products[2].Row(row), d.products[3].Row(row)
+	for pair, earlier := range d.pairsOf(i) {
+		sums := (*[pairSums]float64)(d.sums[pair*pairSums:])
+		sums[0], sums[1], sums[2], sums[3] = sums[0]+first[earlier], sums[1]+second[earlier], sums[2]+third[earlier], sums[3]+fourth[earlier]
 	}
 }
 

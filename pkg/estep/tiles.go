@@ -11,7 +11,7 @@ const (
 	// tileValues is the size of a tile, which should fit the second-level cache even where two threads share it.
 	tileValues = 64 << 10
 	// roundValues bounds the values of the batches that share the making of the tiles,
-	// unless the cells' logs take more.
+	// unless a quarter of the cells' logs is more.
 	roundValues = 2048 << 10
 )
 
@@ -100,7 +100,7 @@ func (w *walker) fillRound(first int, nodes []simd.Runs) {
 	}
 	room := func(n int) int { return batchSize * max(nodes[n].Hull().Len(), least) }
 	count, size := 0, 0
-	for ; count < len(nodes) && size < max(roundValues, len(w.logs.Values)); count++ {
+	for ; count < len(nodes) && size < max(roundValues, len(w.logs.Values)/4); count++ {
 		size += room(count)
 	}
 	w.round = zeros(w.round, count)

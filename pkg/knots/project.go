@@ -16,8 +16,7 @@ func (b *Basis) Projector() *Projector { return &Projector{transform: newTransfo
 func (p *Projector) Project(out *simd.Table, functions simd.Table, abilities simd.Span) {
 	_, levels := p.size()
 	count, strip, terms := functions.Len(), abilities.InUnits(), p.firsts[len(p.abilities)]
-	p.byLevel.Reshape(count*strip.Len(), levels)
-	clear(p.byLevel.Values)
+	p.byLevel.Blank(count*strip.Len(), levels)
 	for r := range count {
 		for k := abilities.Low; k < abilities.High; k++ {
 			copy(p.byLevel.Row(r*strip.Len()+k-strip.Low), functions.Row(r)[k*levels:][:levels])
@@ -30,7 +29,6 @@ func (p *Projector) Project(out *simd.Table, functions simd.Table, abilities sim
 	for n, f := range p.abilities {
 		simd.AllDots(p.sums.Values[p.firsts[n]*count:], f.byShape, p.byShape.Rows(n*count, (n+1)*count), strip)
 	}
-	out.Reshape(count, terms)
-	clear(out.Values)
+	out.Blank(count, terms)
 	simd.Transpose(*out, p.sums)
 }
