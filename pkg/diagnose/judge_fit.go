@@ -55,16 +55,15 @@ func (t tally) rmsdTail(size, nodeShare float64) float64 {
 
 // judgeFit compares each item's answers with its curves.
 func (j *judge) judgeFit() {
-	_, places := j.shown()
 	_, within := abilityVariances(j.survey.Scores.Floats())
 	posteriorSD := j.Pooled.SD * orElse(math.Sqrt(within), 1)
 	nodeShare := min(1, j.spacing()/(2*math.SqrtPi*posteriorSD))
 	for i := range j.Items {
 		result, t, size := &j.result.Items[i], j.tally(i, j.counts[i]), j.takers(i).size()
-		result.Observed, result.Fitted = j.shares(t.observed, t.mass, places), j.fittedShares(i, t, places)
-		for _, k := range places {
-			result.Mass = append(result.Mass, t.mass[k]*j.curveStep()/j.spacing())
-		}
+		mass := j.atShown(t.mass)[0]
+		result.Observed, result.Fitted = j.shares(j.atShown(t.observed...), mass), j.shares(j.atShown(t.fitted...), mass)
+		j.completeCurves(i, result.Fitted)
+		result.Mass = floats.ScaleTo(mass, j.curveStep()/j.spacing(), mass)
 		result.ThetaG, result.BelowThetaG = j.belowCritical(i, t.mass)
 		result.RMSD = t.rmsd()
 		var infitZ float64
@@ -80,12 +79,12 @@ func (j *judge) judgeFit() {
 	}
 }
 
-// fittedShares gives the curves everywhere: where the item has no takers, over
+// completeCurves gives item i's fitted curves everywhere: where it has no takers, over
 // the population's guessing levels.
-func (j *judge) fittedShares(i int, t tally, places []int) [][]float64 {
-	shares, levels := j.shares(t.fitted, t.mass, places), j.grid.Levels
+func (j *judge) completeCurves(i int, shares [][]float64) {
+	levels := j.grid.Levels
 	for x, row := range shares {
-		for n, k := range places {
+		for n, k := range j.shown {
 			if chances := j.chance(i, x)[k*levels:][:levels]; j.grid.Guessing == nil {
 				row[n] = chances[0]
 			} else if math.IsNaN(row[n]) {
@@ -93,7 +92,6 @@ func (j *judge) fittedShares(i int, t tally, places []int) [][]float64 {
 			}
 		}
 	}
-	return shares
 }
 
 // belowCritical returns θ_g, and the share of a mass by ability that lies below it.

@@ -19,14 +19,15 @@ func (j *judge) judgeOptions() {
 		sums = j.examination.Core
 		byAbility = readChoosers(sums)
 	}
-	curves := slices.Collect(slices.Chunk(sums.Plausibility.Floats(), len(j.grid.Abilities)))
-	var places []int
-	j.result.Abilities, places = j.shown()
+	curves := slices.Collect(slices.Chunk(sums.Plausibility.Floats(), len(j.shown)))
+	for _, k := range j.shown {
+		j.result.Abilities = append(j.result.Abilities, j.rounded(j.grid.Abilities[k]))
+	}
 	for i, it := range j.Items {
 		result, takers := &j.result.Items[i], j.takers(i)
 		result.Name = it.Name
 		own := curves[j.firstOption[i]:j.firstOption[i+1]]
-		plausibility := j.shares(own, sumRows(own, len(j.grid.Abilities)), places)
+		plausibility := j.shares(own, sumRows(own, len(j.shown)))
 		for o, option := range j.of(j.choosers, i) {
 			result.Answered += it.Options[o].Count
 			result.Options = append(result.Options, OptionResult{Option: it.Options[o], Share: option[optionMass] / takers[optionMass],
@@ -47,14 +48,14 @@ func sumRows(rows [][]float64, width int) []float64 {
 	return sums
 }
 
-// shares divides each row of masses by the totals, at some places of the grid.
-func (j *judge) shares(rows [][]float64, totals []float64, places []int) [][]float64 {
+// shares divides each row of masses at the shown abilities by the totals.
+func (j *judge) shares(rows [][]float64, totals []float64) [][]float64 {
 	shares, least := make([][]float64, len(rows)), leastMass*j.spacing()/j.curveStep()
 	for r, row := range rows {
-		shares[r] = slices.Repeat([]float64{math.NaN()}, len(places))
-		for n, k := range places {
-			if totals[k] >= least {
-				shares[r][n] = row[k] / totals[k]
+		shares[r] = slices.Repeat([]float64{math.NaN()}, len(totals))
+		for n, total := range totals {
+			if total >= least {
+				shares[r][n] = row[n] / total
 			}
 		}
 	}

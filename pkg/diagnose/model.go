@@ -2,7 +2,6 @@ package diagnose
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -23,13 +22,14 @@ type model struct {
 	chances     simd.Table   // by cell and node
 	scores      []float64    // by cell
 	standard    []float64    // by node: the ability, in sds from the pooled mean
+	shown       []int        // see shownPlaces
 	topTotal    float64      // the highest raw score
 }
 
 func newModel(test *Test, rule quadrature) *model {
 	g := rule.Levels.Of(rule.Grid)
 	m := &model{Test: test, rule: rule, grid: g, cells: estep.LayoutOf(0, test.curves(nil)), firstOption: []int{0}}
-	m.chances = simd.NewTable(m.cells.Cells(), g.Size())
+	m.shown, m.chances = m.shownPlaces(), simd.NewTable(m.cells.Cells(), g.Size())
 	var room item.Room
 	for i, it := range test.Items {
 		curves := room.Curves(it.Curves, g.Nodes)
@@ -122,14 +122,27 @@ func (t *Test) hasCore() bool {
 
 func (m *model) spacing() float64 { return m.grid.Abilities[1] - m.grid.Abilities[0] }
 
-// shown returns the abilities at which curves are reported, and their places in the grid.
-func (m *model) shown() (abilities []float64, places []int) {
-	step := m.curveStep()
+// shownPlaces returns the places of the abilities at which curves are reported: round ones near the population.
+func (m *model) shownPlaces() (places []int) {
 	for k, theta := range m.grid.Abilities {
-		round := math.Round(theta/step)*step + 0 // not −0
-		if math.Abs(theta-round) < m.spacing()/4 && math.Abs(round-m.Pooled.Mean) <= 4*m.Pooled.SD+step/2 {
-			abilities, places = append(abilities, round), append(places, k)
+		if round := m.rounded(theta); math.Abs(theta-round) < m.spacing()/4 && math.Abs(round-m.Pooled.Mean) <= 4*m.Pooled.SD+m.curveStep()/2 {
+			places = append(places, k)
 		}
 	}
-	return slices.Clip(abilities), places
+	return places
+}
+
+func (t *Test) rounded(theta float64) float64 {
+	return math.Round(theta/t.curveStep())*t.curveStep() + 0 // not −0
+}
+
+// atShown returns, of each row by ability, the values at the shown ones.
+func (m *model) atShown(rows ...[]float64) (picked [][]float64) {
+	for _, row := range rows {
+		picked = append(picked, make([]float64, len(m.shown)))
+		for n, k := range m.shown {
+			picked[len(picked)-1][n] = row[k]
+		}
+	}
+	return picked
 }

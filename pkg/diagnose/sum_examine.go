@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"github.com/thetagrid/thetagrid/internal/simd"
 	"github.com/thetagrid/thetagrid/pkg/answer"
 	"github.com/thetagrid/thetagrid/pkg/estep"
 	"github.com/thetagrid/thetagrid/pkg/fixed"
@@ -46,7 +45,7 @@ type examineSums struct {
 // lensSums are what the posteriors from one set of items show.
 type lensSums struct {
 	Options      fixed.Sums // optionSums of each option
-	Plausibility fixed.Sums // by option and ability: its choosers' posteriors from the other items
+	Plausibility fixed.Sums // by option and shown ability: its choosers' posteriors from the other items
 	Pairs        fixed.Sums // pairSums of each pair
 }
 
@@ -115,11 +114,10 @@ type look struct {
 	answered []int32   // likewise, of the lens's items
 	seated   []seated
 
-	options      []float64
-	plausibility simd.Table // by option and node, still to be divided by the option's curve; may be empty
-	pairs        pairer
+	options []float64
+	curves  *curveSums // nil where none are wanted
+	pairs   pairer
 
-	ends      [2]uint32 // of a batch as one list
 	scales    [batchSize]float64
 	residuals [batchSize]residual
 }
@@ -130,7 +128,7 @@ type seated struct{ total, others float64 }
 func (e *examiner) look(sums *lensSums, w *walk, l *lens, totals []float64, curves bool) {
 	k := &look{lens: l, totals: totals, answered: e.answeredOf(w.shard, l.counts), options: make([]float64, e.options()*optionSums)}
 	if curves {
-		k.plausibility = simd.NewTable(l.options(), l.grid.Size())
+		k.curves = l.newCurveSums()
 	}
 	pairs := make([]float64, e.Pairs.len()*pairSums)
 	k.pairs = newPairer(&e.Pairs, pairs, k.answered)
@@ -141,7 +139,7 @@ func (e *examiner) look(sums *lensSums, w *walk, l *lens, totals []float64, curv
 	addFloats(&sums.Options, k.options, bound*max(e.reach(), float64(len(e.Items))))
 	addFloats(&sums.Pairs, pairs, bound)
 	if curves {
-		sums.Plausibility.Merge(k.sumPlausibility())
+		k.curves.addTo(&sums.Plausibility)
 	}
 }
 
@@ -151,6 +149,9 @@ func (k *look) begin(c *chunk) {
 		k.seated[seat] = seated{k.totals[j], float64(k.answered[j] - 1)}
 	}
 	k.pairs.begin(c)
+	if k.curves != nil {
+		k.curves.begin(c)
+	}
 }
 
 func (k *look) end(c *chunk) { k.pairs.end(c) }
@@ -180,28 +181,12 @@ func (k *look) visit(c *chunk, b *batch) {
 	for n, sum := range sums {
 		k.options[option*optionSums+n] += sum
 	}
-	if k.plausibility.Values != nil {
-		k.ends[1] = uint32(len(b.seats))
-		simd.Blend(k.plausibility.Rows(option, option+1), c.posteriors, k.scales[:], simd.NewLists(b.seats, k.ends[:]), c.span)
+	if k.curves != nil {
+		k.curves.add(c, option, b.seats, k.scales[:])
 	}
 	if k.includes(b.item) {
 		k.pairs.add(c, b.item, b.seats, k.residuals[:len(b.seats)])
 	}
-}
-
-func (k *look) sumPlausibility() fixed.Sums {
-	abilities := len(k.grid.Abilities)
-	sums := fixed.New(k.model.options()*abilities, k.Mass)
-	for i, it := range k.Items {
-		for o, option := range it.Options {
-			row, factors := k.plausibility.Row(k.firstOption[i] + o)[:k.grid.Size()], k.factorsOf(i, option.Category)
-			for n, factor := range factors.Row(restTotal)[:len(row)] {
-				row[n] *= factor
-			}
-			sums.Add((k.firstOption[i]+o)*abilities, k.grid.OverLevels(row)...)
-		}
-	}
-	return sums
 }
 
 // A residual is x − E(θ) over an examinee's posterior. Taken as linear in θ, two

@@ -34,6 +34,7 @@ type chunk struct {
 	posteriors simd.Table
 	span       simd.Span // outside which they are all negligible
 	people     []person
+	shown      simd.Table // room for the posteriors at the shown abilities
 }
 
 // A person is an examinee in a chunk.
