@@ -100,7 +100,10 @@ func (p *Process) Await(text string) bool {
 	return true
 }
 
-// FreeAddress returns a host and port on loopback where nothing listens.
+// promised holds the addresses that tests have been given. One may lie idle while its process restarts.
+var promised sync.Map
+
+// FreeAddress returns a host and port on loopback where nothing listens, and never the same twice.
 func FreeAddress(t testing.TB) string {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
@@ -108,6 +111,9 @@ func FreeAddress(t testing.TB) string {
 		t.Fatal(err)
 	}
 	defer listener.Close()
+	if _, taken := promised.LoadOrStore(listener.Addr().String(), true); taken {
+		return FreeAddress(t)
+	}
 	return listener.Addr().String()
 }
 

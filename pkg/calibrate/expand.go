@@ -38,10 +38,7 @@ func (f *fit) longStep(from mstep.Estimates, step mstep.Step) []float64 {
 // a small sample they can also lead astray, as the likelihood is far from quadratic.
 func (f *fit) warps(e mstep.Estimates, counts *mstep.Objective) mstep.Warps {
 	const fewestPerExaminee, fewestPerItem = 40, 1000
-	answers := 0.0
-	for _, it := range f.design.Items {
-		answers += floats.Sum(it.Counts)
-	}
+	answers, _ := f.answers()
 	if len(f.Iterations) == 0 || answers < fewestPerExaminee*f.mass || answers < fewestPerItem*float64(len(e.Items)) {
 		return mstep.Warps{}
 	}

@@ -49,13 +49,18 @@ func (f *fit) footing() float64 {
 	if !f.scale.locationHeld {
 		return f.design.Groups[f.design.Reference].Mass / f.mass
 	}
-	var held, all float64
+	all, held := f.answers()
+	return held / all
+}
+
+// answers returns the mass of all answers, and of those to anchors.
+func (f *fit) answers() (all, held float64) {
 	for i, it := range f.design.Items {
 		if all += floats.Sum(it.Counts); len(f.Rules.Items[i].Free) == 0 {
 			held += floats.Sum(it.Counts)
 		}
 	}
-	return held / all
+	return all, held
 }
 
 // standardErrors makes the information pass. It returns nil where the information

@@ -18,13 +18,13 @@ func newSecant(from, to point) secant {
 	return secant{difference(to.Vector, from.Vector), difference(from.Gradient, to.Gradient), difference(from.Step, to.Step)}
 }
 
-// stride returns by how much to lengthen an EM step, which falls short in every direction (Barzilai and Borwein 1988).
-func (s secant) stride() float64 {
+// lengthening returns by how much to lengthen an EM step, which falls short in every direction (Barzilai and Borwein 1988).
+func (s secant) lengthening() float64 {
 	return min(max(floats.Dot(s.Move, s.Gradient)/floats.Dot(s.Step, s.Gradient), 1), 1.5)
 }
 
 // anderson returns the move to the mixture of past points whose EM step is least,
-// plus that step at its stride (Anderson 1965). It reports false unless that points uphill.
+// plus that step lengthened (Anderson 1965). It reports false unless that points uphill.
 func anderson(at point, secants []secant) ([]float64, bool) {
 	move := slices.Clone(at.Step)
 	if size := len(secants); size > 0 {
@@ -43,11 +43,11 @@ func anderson(at point, secants []secant) ([]float64, bool) {
 		if mixture.SolveVec(products, wanted) != nil {
 			return nil, false
 		}
-		stride := secants[size-1].stride()
-		floats.Scale(stride, move)
+		longer := secants[size-1].lengthening()
+		floats.Scale(longer, move)
 		for n, s := range secants {
 			floats.AddScaled(move, mixture.AtVec(n)*scales[n], s.Move)
-			floats.AddScaled(move, -mixture.AtVec(n)*scales[n]*stride, s.Step)
+			floats.AddScaled(move, -mixture.AtVec(n)*scales[n]*longer, s.Step)
 		}
 	}
 	return move, floats.Dot(move, at.Gradient) > 0

@@ -17,7 +17,7 @@ const (
 	nodesPerTerm = 3
 )
 
-// Choose returns a basis for a test, on the grid that [grid.Calibration] planned for it. The
+// Choose returns a basis for a test, on about the grid that [grid.Calibration] planned for it. The
 // accuracy is the error allowed in an examinee's log-likelihood. It returns nil where a basis
 // would save no work, or the curves are not smooth enough for one.
 func Choose(test grid.Test, g grid.Grid, accuracy float64) *Basis {
