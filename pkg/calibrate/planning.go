@@ -27,7 +27,7 @@ func (f *fit) grid(e mstep.Estimates) grid.Grid { return f.Plan.Grid(f.design.Gr
 // The errors that a basis may leave in an examinee's log-likelihood, at the usual tolerance.
 const (
 	roughBasis  = 3e-4
-	errorsBasis = 1e-4 // for standard errors
+	errorsBasis = 1e-4 // for the items' scores in the standard errors
 	fineBasis   = 1e-6 // which moves estimates by a few millionths, even where many examinees misfit
 )
 

@@ -72,10 +72,12 @@ func (f *fit) standardErrors(ctx context.Context, masses []float64) (*Errors, er
 		Slowness: max(f.Accelerator.Slowness*max(f.Stride, 1), f.Warps.Slowness), Footing: f.footing(),
 	}
 	if f.BestGrid.Levels > 1 { // on θ alone, a posterior has fewer nodes than a basis has terms
-		request.Scores = f.chooseBasis(e, f.BestGrid, errorsAccuracy(request.Footing, request.Slowness))
-	}
-	if len(f.Rules.Guessing.Free) == 0 { // no basis spans those scores
-		request.Basis = request.Scores
+		accuracy := errorsAccuracy(request.Footing, request.Slowness)
+		request.Scores = f.chooseBasis(e, f.BestGrid, accuracy)
+		// Counts at the knots must also give second derivatives, and cannot give those of the guessing distribution.
+		if len(f.Rules.Guessing.Free) == 0 {
+			request.Basis = f.chooseBasis(e, f.BestGrid, accuracy*fineBasis/errorsBasis)
+		}
 	}
 	sums, err := f.data.Inform(ctx, request)
 	if err != nil {

@@ -15,8 +15,9 @@ type quadrature struct {
 	Levels *knots.FewLevels
 }
 
-// These keep three digits even for the lowest guessing levels, whose errors weigh a hundredth.
-const basisAccuracy, levelsTolerance = 1e-4, 3e-5
+// These keep three digits even for the lowest guessing levels, whose errors weigh a hundredth,
+// and in the tails that dividing by an answer's chance lifts.
+const basisAccuracy, levelsTolerance = 1e-6, 3e-5
 
 // curveStep is the round number nearest to a quarter of an sd.
 func (t *Test) curveStep() float64 { return math.Exp2(math.Round(math.Log2(t.Pooled.SD / 4))) }
