@@ -18,7 +18,7 @@ type basis struct {
 	// weights has a row for each polynomial: its value times the posterior. The
 	// constant, whose projection is the mean score, comes first if it is wanted.
 	weights            simd.Table
-	margins            simd.Table // the weights, summed over the levels
+	margins            simd.Table // the weights, summed over the levels; empty without levels
 	abilities          simd.Span  // at which the weights are set
 	byAbility, byLevel simd.Table
 	posterior, margin  []float64
@@ -98,7 +98,7 @@ func (t *Tables) degrees(answers int) []degree {
 	if t.request.Slowness > slowFit {
 		care++
 	}
-	if t.guessing < t.size {
+	if t.guessing < t.size || t.request.guessingSlopes() {
 		care = 2
 	}
 	if t.request.Weighted {

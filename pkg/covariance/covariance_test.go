@@ -41,13 +41,20 @@ type sample struct {
 	examinees, groups      int
 	weighted, freeGuessing bool
 	grid                   grid.Settings
+	slope                  float64 // of guessing; with one, a few examinees lie far out
 }
 
 func newStudy(t *testing.T, sample sample) study {
 	t.Helper()
-	sample.Guessing = grid.Guessing{Mean: 0.2, Concentration: 8}
+	sample.Guessing = grid.Guessing{Mean: 0.2, Concentration: 8, Slope: sample.slope}
 	sample.Populations = slices.Repeat([]grid.Normal{grid.Standard, {Mean: 0.5, SD: 1.2}}, max(sample.groups/2, 1))
+	if sample.slope != 0 {
+		sample.Populations = append(slices.Repeat([]grid.Normal{grid.Standard}, 50), grid.Normal{Mean: 6, SD: 1})
+	}
 	s, random := study{shard: sample.Draw(sample.examinees).Shard}, rand.New(rand.NewPCG(2, 2))
+	if sample.slope != 0 {
+		s.shard.Group = nil
+	}
 	for sample.weighted && len(s.shard.Weight) < sample.examinees {
 		s.shard.Weight = append(s.shard.Weight, 0.1+1.8*random.Float64())
 	}
@@ -150,6 +157,17 @@ func TestErrorsMatchTheNumericalHessian(t *testing.T) {
 			exact := s.exact(t)
 			agree(t, s.errors(t), func(place int) float64 { return math.Sqrt(exact.At(place, place)) }, 0.01)
 		})
+	}
+}
+
+func TestErrorsHoldForTheAblestWhereGuessingSlopes(t *testing.T) {
+	for _, length := range []int{60, 150} { // the longer has a basis
+		s := newStudy(t, sample{Design: simulate.Design{Items: items(length, item.PersonalGuessing)}, examinees: 72000 / length, slope: 0.8})
+		if (s.Basis != nil) != (length > 100) {
+			t.Errorf("%d items: basis %v", length, s.Basis != nil)
+		}
+		exact := s.exact(t)
+		agree(t, s.errors(t), func(place int) float64 { return math.Sqrt(exact.At(place, place)) }, 0.002)
 	}
 }
 

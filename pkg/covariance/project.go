@@ -55,11 +55,11 @@ func (p *projector) project(b *estep.Batch, n int) *projections {
 		spread.Low = 1 // after the constant
 	}
 	if len(p.cells) > manyAnswers && p.request.Slowness <= slowFit && len(p.shared) == 0 {
-		spread.High = min(p.trimmed(spread).High+len(p.exact), len(degrees))
+		spread.High = min(p.trimmed(spread).High+p.exact(), len(degrees))
 	}
 	width := (spread.High + 3) / 4 * 4 // as the kernel takes them
 	p.basis.keep(width)
-	p.completeBasis(spread.High-len(p.exact), own)
+	p.completeBasis(spread.High-p.exact(), own)
 	p.result.spread = spread
 	p.projectScores(width)
 	return &p.result
@@ -96,15 +96,28 @@ func (p *projector) projectScores(width int) {
 // completeBasis puts the examinee's totals of the exact scores in the place of polynomials, from one on.
 // Those of the guessing distribution need that, as they are not smooth from level to level.
 func (p *projector) completeBasis(first int, own simd.Span) {
-	p.totals.Reshape(len(p.exact), p.basis.weights.Stride)
-	for n, byCell := range p.exact {
+	p.totals.Reshape(p.exact(), p.basis.weights.Stride)
+	for n := range p.exact() {
 		cells := simd.NewLists(p.cells, []uint32{0, uint32(len(p.cells))})
-		clear(p.totals.Part(n, own))
-		for _, run := range p.nodes {
-			simd.Gather(p.totals.Rows(n, n+1), byCell, cells, run)
+		switch total, scale := p.totals.Rows(n, n+1), n-len(p.shared); {
+		case scale < 0:
+			p.gatherTotal(total, p.shared[n], cells, own)
+		case p.terms == nil:
+			p.gatherTotal(total, p.scale[scale], cells, own)
+		default:
+			p.byTerm.Reshape(1, p.scale[scale].Stride)
+			simd.Gather(p.byTerm, p.scale[scale], cells, p.byTerm.Whole())
+			p.terms.Evaluate(total.Values, p.byTerm.Values, p.basis.abilities)
 		}
 		p.total = append(p.total[:0], p.totals.Part(n, own)...)
 		p.basis.complete(first+n, p.total, own.Low)
+	}
+}
+
+func (p *projector) gatherTotal(total, byCell simd.Table, cells simd.Lists, own simd.Span) {
+	clear(total.Part(0, own))
+	for _, run := range p.nodes {
+		simd.Gather(total, byCell, cells, run)
 	}
 }
 

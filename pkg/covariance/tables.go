@@ -12,7 +12,7 @@ import (
 	"github.com/thetagrid/thetagrid/pkg/mstep"
 )
 
-// A Request is an E-step's, with the rules that say what is free.
+// A Request is an E-step's, on all guessing levels, with the rules that say what is free.
 type Request struct {
 	estep.Request
 
@@ -29,15 +29,19 @@ func (r Request) estimates() mstep.Estimates {
 	return mstep.Estimates{Items: r.Items, Populations: r.Populations, Guessing: r.Guessing}
 }
 
-// looseScale reports whether the scale, or a part of it, rests on little of the data. Nearly all
-// information along it is then missing, and the little that polynomials leave out would swamp the rest.
-func (r Request) looseScale() bool {
+// needsExactScale reports whether polynomials miss too much of the scores along the scale. Where
+// it, or a part of it, rests on little of the data, nearly all information along it is missing,
+// and the little that they leave out would swamp the rest. Where guessing rises with ability,
+// the ablest have posteriors that they fit badly.
+func (r Request) needsExactScale() bool {
 	least := 0.15
 	if r.Grid.Levels > 1 { // they leave out more
 		least = 0.75
 	}
-	return r.Footing < least || r.Slowness > slowFit
+	return r.Footing < least || r.Slowness > slowFit || r.guessingSlopes()
 }
+
+func (r Request) guessingSlopes() bool { return r.Grid.Levels > 1 && r.Guessing.Slope != 0 }
 
 // A space is the vector of free estimates. All sums are in units in which no
 // examinee's score passes 1, so that one fixed point suits them all.
@@ -90,8 +94,8 @@ type Tables struct {
 	// Every answer adds to the scores of the guessing distribution, so each of its
 	// places has a table by cell, to be summed before it is projected.
 	shared []simd.Table
-	// exact holds those and, where the scale is loose, the scores along its shift and stretch.
-	exact []simd.Table
+	// scale has such tables, in the form [byNode], for the scale's shift and stretch, if the request needs them.
+	scale []simd.Table
 
 	accumulators sync.Pool // empty ones, which can be large
 }
@@ -100,23 +104,27 @@ type Tables struct {
 func NewTables(request Request) *Tables {
 	t := &Tables{request: request, estep: estep.NewTables(request.Request), scores: newScoreTables(request)}
 	var along [][]float64
-	if request.looseScale() {
+	if request.needsExactScale() {
 		shift, stretch := request.Rules.ScaleDirections(request.estimates())
 		along = [][]float64{shift, stretch}
 	}
-	for range len(request.Rules.Guessing.Free) + len(along) {
-		t.exact = append(t.exact, simd.NewTable(request.Layout().Cells(), request.Grid.Size()))
+	cells := request.Layout().Cells()
+	for range request.Rules.Guessing.Free {
+		t.shared = append(t.shared, simd.NewTable(cells, request.Grid.Size()))
 	}
-	t.shared = t.exact[:len(request.Rules.Guessing.Free)]
+	for range along {
+		t.scale = append(t.scale, simd.NewTable(cells, t.scores.tables[byNode].Stride))
+	}
 	offsets := request.Rules.Offsets()
 	t.space = newSpace(request, func(cell, place int, values []float64) {
-		for n, direction := range along {
-			floats.AddScaled(t.exact[len(t.shared)+n].Row(cell)[:len(values)], direction[place], values)
-		}
 		if n := place - offsets[len(offsets)-2]; n >= 0 {
 			copy(t.shared[n].Row(cell), values)
-		} else {
-			t.scores.add(cell, place, values)
+			return
+		}
+		t.scores.add(cell, place, values)
+		for n, direction := range along {
+			picked := request.Scores.Counted().Pick(request.Grid, values)
+			floats.AddScaled(t.scale[n].Row(cell)[:len(picked)], direction[place], picked)
 		}
 	})
 	t.accumulators.New = func() any { return t.newAccumulator() }
@@ -124,5 +132,11 @@ func NewTables(request Request) *Tables {
 	for n, table := range t.shared {
 		floats.Scale(1/t.units[t.guessing+n], table.Values)
 	}
+	for n := 0; n < len(t.scale) && request.Scores != nil; n++ {
+		t.scale[n] = request.Scores.ToTerms(t.scale[n])
+	}
 	return t
 }
+
+// exact returns how many of an examinee's totals take the place of polynomials.
+func (t *Tables) exact() int { return len(t.shared) + len(t.scale) }

@@ -58,7 +58,7 @@ var denseRooms = sync.Pool{New: func() any { return new(denseRoom) }}
 
 func (d *densePairer) begin(c *chunk) {
 	d.denseRoom, d.answers = denseRooms.Get().(*denseRoom), 0
-	width := simd.Pad(len(d.Starts)-1) | simd.Unit // odd, so that a column is spread over a cache's sets
+	width := simd.Pad(len(d.Starts)-1) | simd.Unit // an odd number of units, so that a column is spread over a cache's sets
 	d.residuals.Blank(2*len(c.people), width)
 	for _, table := range []*simd.Table{&d.massed, &d.weighed, &d.present} {
 		table.Blank(len(c.people), width)
@@ -104,10 +104,14 @@ func (d *densePairer) end(*chunk) {
 
 // addProducts adds one row of the products to the pairs in which item i is the later.
 func (d *densePairer) addProducts(i, row int) {
-	first, second, third, fourth := d.products[0].Row(row), d.products[1].Row(row), d.products[2].Row(row), d.products[3].Row(row)
+	products, noises := d.products[pairProduct].Row(row), d.products[pairNoise].Row(row)
+	laters, earliers := d.products[laterSquare].Row(row), d.products[earlierSquare].Row(row)
 	for pair, earlier := range d.pairsOf(i) {
 		sums := (*[pairSums]float64)(d.sums[pair*pairSums:])
-		sums[0], sums[1], sums[2], sums[3] = sums[0]+first[earlier], sums[1]+second[earlier], sums[2]+third[earlier], sums[3]+fourth[earlier]
+		sums[pairProduct] += products[earlier]
+		sums[pairNoise] += noises[earlier]
+		sums[laterSquare] += laters[earlier]
+		sums[earlierSquare] += earliers[earlier]
 	}
 }
 

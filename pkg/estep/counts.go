@@ -32,7 +32,7 @@ func (c Counts) LogLikelihood() float64 { return c.Fit.At(0) }
 func (c Counts) Split(request Request) (groups [][]float64, items [][][]float64) {
 	layout, values, counted := request.Layout(), c.Cells.Floats(), request.counted()
 	table := simd.Table{Values: values, Stride: len(values) / layout.Cells()}
-	if request.inTerms() {
+	if request.countsTerms() {
 		table = request.Basis.ToKnots(table)
 	}
 	cells, nodes := make([][]float64, layout.Cells()), counted.Of(request.Grid).Size()

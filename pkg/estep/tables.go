@@ -23,8 +23,8 @@ type Request struct {
 	Levels *knots.FewLevels
 }
 
-// inTerms reports whether the counts are those of a basis's terms.
-func (r Request) inTerms() bool { return r.Basis != nil && r.Levels == nil }
+// countsTerms reports whether the counts are those of a basis's terms.
+func (r Request) countsTerms() bool { return r.Basis != nil && r.Levels == nil }
 
 // counted returns the nodes that have counts.
 func (r Request) counted() *grid.Subset {
@@ -55,13 +55,13 @@ const never = -1e300
 
 // NewTables works out the tables of a pass.
 func NewTables(request Request) *Tables {
-	counted := request.Basis.Counted()
-	g, layout := counted.Of(request.Grid), request.Layout()
+	tabulated := request.Basis.Counted()
+	g, layout := tabulated.Of(request.Grid), request.Layout()
 	t := &Tables{request: request, layout: layout, nodes: request.Levels.Of(request.Grid).Size(), logs: simd.NewTable(layout.Cells(), g.Size())}
 	t.screen = sync.OnceValue(t.newScreen)
 	for group, population := range request.Populations {
 		row := t.logs.Row(group)
-		copy(row, counted.Pick(request.Grid, request.Grid.LogPrior(population)))
+		copy(row, tabulated.Pick(request.Grid, request.Grid.LogPrior(population)))
 		fill(row[g.Size():], never)
 	}
 	t.onePeak = g.Levels == 1 && !slices.ContainsFunc(g.LogWidths, func(log float64) bool { return log != 0 })
@@ -85,7 +85,7 @@ func NewTables(request Request) *Tables {
 	if b := request.Basis; b != nil {
 		t.logs, t.integrator = b.ToTerms(t.logs), b.Integrator(request.Levels)
 	}
-	if t.width = t.nodes; request.inTerms() {
+	if t.width = t.nodes; request.countsTerms() {
 		t.width = t.logs.Stride
 	}
 	return t

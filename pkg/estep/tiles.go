@@ -46,10 +46,10 @@ func (w *walker) inTiles(visit func(*Batch)) {
 	}
 }
 
-// inTerms walks a shard whose logs are the coefficients of a basis. All of those matter.
-func (w *walker) inTerms(reads bool, visit func(*Batch)) {
+// inBasis walks a shard whose logs are the coefficients of a basis. All of those matter.
+func (w *walker) inBasis(reads bool, visit func(*Batch)) {
 	var posteriors *simd.Table
-	if reads || !w.request.inTerms() {
+	if reads || !w.request.countsTerms() {
 		posteriors = &w.posteriors
 	}
 	for round := range w.rounds(w.logs, w.everywhere(w.logs)) {
@@ -61,7 +61,7 @@ func (w *walker) inTerms(reads bool, visit func(*Batch)) {
 				s.sums[pattern] = s.values.Row(pattern)[0] // the first term is 1
 			}
 			visit(&s.Batch)
-			if w.total != nil && !w.request.inTerms() {
+			if w.total != nil && !w.request.countsTerms() {
 				s.nodes = simd.Runs{nodes}
 				s.values.Cover(s.Count, nodes)
 				for pattern := range s.Count {

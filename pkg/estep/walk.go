@@ -61,7 +61,7 @@ func (t *Tables) walk(patterns *Patterns, total *fixed.Sums, reads bool, visit f
 	defer w.release()
 	w.patterns, w.total = patterns, total
 	if t.integrator != nil {
-		w.inTerms(reads, visit)
+		w.inBasis(reads, visit)
 	} else if sections := patterns.sections; len(sections) == 1 && sections[0].size()*t.logs.Stride <= wholeTable {
 		w.inTurn(&sections[0], visit)
 	} else {

@@ -170,6 +170,24 @@ func TestAProjectorSumsWithEveryTerm(t *testing.T) {
 	}
 }
 
+func TestEvaluatingIsTheTransposeOfProjecting(t *testing.T) {
+	test, random := longTest(200, item.PersonalGuessing), rand.New(rand.NewPCG(5, 5))
+	g := planned(test)
+	basis, abilities := knots.Choose(test, g, accuracy), simd.Span{Low: 9, High: 41}
+	functions, coefficients, sums := simd.NewTable(4, g.Size()), make([]float64, basis.Terms.Len()), simd.Table{}
+	for _, values := range [][]float64{functions.Values, coefficients} {
+		for n := range values {
+			values[n] = random.NormFloat64()
+		}
+	}
+	values := make([]float64, functions.Stride)
+	basis.Projector().Evaluate(values, coefficients, abilities)
+	basis.Projector().Project(&sums, functions, abilities)
+	if got, want := floats.Dot(values, functions.Row(2)), floats.Dot(coefficients, sums.Row(2)[:len(coefficients)]); !(math.Abs(got-want) <= 1e-10) {
+		t.Errorf("got %g, want %g", got, want)
+	}
+}
+
 func TestABasisServesUntilAnItemLeavesIt(t *testing.T) {
 	test := longTest(200, item.PersonalGuessing)
 	g := planned(test)

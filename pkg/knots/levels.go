@@ -40,7 +40,7 @@ func ChooseLevels(g grid.Grid, tolerance float64) *FewLevels {
 	return &FewLevels{grid.Subset{Abilities: every(1, len(g.Abilities)), Levels: knots}, cardinal}
 }
 
-// Of returns the grid on the few levels, or as it is for nil.
+// Of returns the grid on the few levels, or as it is for nil. As weights may be negative, it has no log prior.
 func (f *FewLevels) Of(g grid.Grid) grid.Grid {
 	if f == nil {
 		return g

@@ -1,8 +1,12 @@
 package knots
 
-import "github.com/thetagrid/thetagrid/internal/simd"
+import (
+	"gonum.org/v1/gonum/floats"
 
-// A Projector sums functions of the nodes with every term, one axis at a time. It is for one goroutine.
+	"github.com/thetagrid/thetagrid/internal/simd"
+)
+
+// A Projector takes a few functions between nodes and terms, over some abilities. It is for one goroutine.
 type Projector struct {
 	*transform
 	byLevel, byShape, sums simd.Table
@@ -11,7 +15,7 @@ type Projector struct {
 // Projector returns a new projector on the basis's terms.
 func (b *Basis) Projector() *Projector { return &Projector{transform: newTransform(b.Terms, nil, nil)} }
 
-// Project sets each row of out to the terms' sums with that row of functions, over some abilities.
+// Project sets each row of out to the terms' sums with that row of functions.
 // The rows must be a multiple of four.
 func (p *Projector) Project(out *simd.Table, functions simd.Table, abilities simd.Span) {
 	_, levels := p.size()
@@ -31,4 +35,21 @@ func (p *Projector) Project(out *simd.Table, functions simd.Table, abilities sim
 	}
 	out.Blank(count, terms)
 	simd.Transpose(*out, p.sums)
+}
+
+// Evaluate sets a function's values to the sum of the terms with these coefficients.
+func (p *Projector) Evaluate(values, coefficients []float64, abilities simd.Span) {
+	_, levels := p.size()
+	values = values[abilities.Low*levels : abilities.High*levels]
+	clear(values)
+	p.byShape.Blank(len(p.abilities), abilities.Len())
+	for n, f := range p.abilities {
+		byAbility := p.byShape.Row(n)[:abilities.Len()]
+		for m, coefficient := range coefficients[p.firsts[n]:p.firsts[n+1]] {
+			floats.AddScaled(byAbility, coefficient, f.byShape.Part(m, abilities))
+		}
+		for k, share := range byAbility {
+			floats.AddScaled(values[k*levels:][:levels], share, p.levels.byShape.Row(n)[:levels])
+		}
+	}
 }
