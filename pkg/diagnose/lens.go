@@ -1,6 +1,8 @@
 package diagnose
 
 import (
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/thetagrid/thetagrid/internal/simd"
 	"github.com/thetagrid/thetagrid/pkg/estep"
 	"github.com/thetagrid/thetagrid/pkg/grid"
@@ -22,29 +24,29 @@ const leastChance = 1e-100
 // A lens sees examinees through their posteriors from some of the items.
 type lens struct {
 	*model
-	counts  func(*Item) bool // nil: all items
-	tables  *estep.Tables
-	factors simd.Table // for each cell, a row for each of the products
-	powers  simd.Table // 1, θ and θ²
+	counts    func(*Item) bool // nil: all items
+	tables    *estep.Tables
+	perChance simd.Table // by cell and node: 1/P, or 1 if the item does not count
+	shares    simd.Table // by item and node: E
+	powers    simd.Table // 1, θ and θ²
 }
 
 func (m *model) newLens(populations []grid.Normal, counts func(*Item) bool) *lens {
 	l := &lens{model: m, counts: counts, tables: estep.NewTables(m.posteriors(populations, counts)),
-		factors: simd.NewTable(m.cells.Cells()*products, m.grid.Size()), powers: simd.NewTable(products, m.grid.Size())}
+		perChance: simd.NewTable(m.cells.Cells(), m.grid.Size()), shares: simd.NewTable(len(m.Items), m.grid.Size()),
+		powers: simd.NewTable(products, m.grid.Size())}
 	for n, theta := range m.standard {
 		l.powers.Row(0)[n], l.powers.Row(1)[n], l.powers.Row(2)[n] = 1, theta, theta*theta
 	}
 	for i, it := range m.Items {
-		scores, perTop, included := m.expectedScores(i), 1/m.top(i), l.includes(i)
+		floats.ScaleTo(l.shares.Row(i)[:m.grid.Size()], 1/m.top(i), m.expectedScores(i))
+		included := l.includes(i)
 		for x := range it.Curves.Categories {
-			factors, chances := l.factorsOf(i, x), m.chance(i, x)
-			totals, abilities, shares, tilts := factors.Row(restTotal), factors.Row(restAbility), factors.Row(expected), factors.Row(expectedTilt)
-			for n, theta := range m.standard {
-				totals[n], shares[n] = 1, scores[n]*perTop
-				if included {
-					totals[n] /= max(chances[n], leastChance)
+			row := l.perChance.Row(m.cells.Cell(i, x))
+			for n, chance := range m.chance(i, x) {
+				if row[n] = 1; included {
+					row[n] /= max(chance, leastChance)
 				}
-				abilities[n], tilts[n] = theta*totals[n], theta*shares[n]
 			}
 		}
 	}
@@ -53,7 +55,12 @@ func (m *model) newLens(populations []grid.Normal, counts func(*Item) bool) *len
 
 func (l *lens) includes(i int) bool { return l.counts == nil || l.counts(&l.Items[i]) }
 
-func (l *lens) factorsOf(i, category int) simd.Table {
-	first := l.cells.Cell(i, category) * products
-	return l.factors.Rows(first, first+products)
+// setFactors gives a strip of nodes a row for each of the products of one answer.
+func (l *lens) setFactors(factors simd.Table, i, category int) {
+	span := factors.Whole()
+	abilities, perChance, shares := l.powers.Part(1, span), l.perChance.Part(l.cells.Cell(i, category), span), l.shares.Part(i, span)
+	copy(factors.Row(restTotal), perChance)
+	simd.Product(factors.Row(restAbility), perChance, abilities)
+	copy(factors.Row(expected), shares)
+	simd.Product(factors.Row(expectedTilt), shares, abilities)
 }

@@ -47,9 +47,9 @@ func (s *curveSums) addTo(total *fixed.Sums) {
 	curves := make([]float64, 0, s.options()*len(s.shown))
 	for i, it := range s.Items {
 		for o, option := range it.Options {
-			row, factors := s.sums.Row(s.firstOption[i]+o), s.factorsOf(i, option.Category)
+			row, factors := s.sums.Row(s.firstOption[i]+o), s.perChance.Row(s.cells.Cell(i, option.Category))
 			for n, k := range s.shown {
-				curves = append(curves, floats.Dot(row[n*levels:][:levels], factors.Row(restTotal)[k*levels:][:levels]))
+				curves = append(curves, floats.Dot(row[n*levels:][:levels], factors[k*levels:][:levels]))
 			}
 		}
 	}

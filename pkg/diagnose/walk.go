@@ -24,8 +24,9 @@ type walk struct {
 	starts []int32  // where each chunk's options begin in seats
 
 	chunk
-	rows [batchSize]uint32 // a batch's seats
-	dots []float64
+	rows    [batchSize]uint32 // a batch's seats
+	dots    []float64
+	factors simd.Table
 }
 
 // A chunk is some examinees, by seat.
@@ -73,7 +74,8 @@ func (m *model) newWalk(options *answer.Shard, patterns *estep.Patterns) *walk {
 	for _, column := range options.Columns {
 		answers += len(column.Categories)
 	}
-	least := min(max(cached/m.grid.Size(), batchSize), fewest) // on a large grid, fewer stay in the cache
+	// On a large grid fewer stay in the cache, but each chunk also reads all of a lens's curves.
+	least := min(max(cached/m.grid.Size(), fewest/2), fewest)
 	w.size = max(least, min(most, mostValues/m.grid.Size(), perOption*m.options()*options.Examinees/(answers+1)))
 	w.sortExaminees()
 	w.sortAnswers(m, answers)
@@ -185,18 +187,22 @@ func (w *walk) describe(l *lens) {
 func (w *walk) visitChunk(l *lens, v visitor, starts []int32) {
 	seats := w.seats[starts[0]:starts[len(starts)-1]]
 	v.begin(&w.chunk)
+	w.factors.Cover(products, w.span)
 	var b batch
 	for _, column := range w.shard.Columns {
 		b.item = column.Item
 		for b.option = 0; b.option < len(l.Items[b.item].Options); b.option++ {
 			at := l.firstOption[b.item] + b.option
+			if starts[at] < starts[at+1] {
+				l.setFactors(w.factors, b.item, l.Items[b.item].Options[b.option].Category)
+			}
 			for from, end := int(starts[at]-starts[0]), int(starts[at+1]-starts[0]); from < end; from += batchSize {
 				size := min(batchSize, end-from)
 				b.seats, b.dots = seats[from:][:size], w.dots[:size*products]
 				for n, seat := range b.seats {
 					w.rows[n] = uint32(seat)
 				}
-				simd.Dots(b.dots, w.posteriors, w.rows[:size], l.factorsOf(b.item, l.Items[b.item].Options[b.option].Category), w.span)
+				simd.Dots(b.dots, w.posteriors, w.rows[:size], w.factors, w.span)
 				v.visit(&w.chunk, &b)
 			}
 		}
