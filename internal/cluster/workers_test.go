@@ -276,7 +276,7 @@ func TestAWorkerThatCannotSeeTheDataIsOutvoted(t *testing.T) {
 func TestAWorkerOfAnotherVersionGetsNoWork(t *testing.T) {
 	t.Parallel()
 	job, _ := begin(t, Config{Listen: proctest.FreeAddress(t), Timeout: shortTimeout, Wait: shortTimeout}, nil, Spec{Shards: 1})
-	send(job.c.conn, reportSubject(job.run), report{header: header{Protocol: protocol, Version: "v0.0.1", Worker: "old-pod"}, Threads: 1}, nil)
+	send(job.c.conn, reportSubject(job.run), report{Protocol: protocol, Version: "v0.0.1", Worker: "old-pod", Threads: 1}, nil)
 	_, err := tryPass(t.Context(), job, "nobody")
 	wantError(t, err, "no worker is connected", "old-pod is version v0.0.1")
 }

@@ -40,7 +40,7 @@ func invented(n int, models ...item.Model) Calibration {
 		}
 		s.Observed, s.Mass = s.Fitted, slices.Repeat([]float64{30}, len(abilities))
 		for x, code := range awkward[:5] {
-			s.Options = append(s.Options, diagnose.OptionResult{Option: diagnose.Option{Code: code, Key: x == 1}, Share: 0.2, Plausibility: s.Fitted[x%2]})
+			s.Options = append(s.Options, diagnose.OptionResult{Code: code, Key: x == 1, Share: 0.2, Plausibility: s.Fitted[x%2]})
 		}
 		if i%10 == 0 {
 			row.Flags, s.Displacement = []string{"dif", "drift"}, 0.7

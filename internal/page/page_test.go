@@ -55,7 +55,7 @@ func informationPage(abilities ...float64) *Page {
 func adaptivePage(designs int, abilities ...float64) *Page {
 	var all []Design
 	for n, name := range names(designs) {
-		design := Design{Name: name, Result: adaptive.Result{Exposure: []float64{0.1, 1, 0}}}
+		design := Design{Name: name, Exposure: []float64{0.1, 1, 0}}
 		for _, theta := range abilities {
 			design.Rows = append(design.Rows, adaptive.Row{Ability: theta,
 				Bias: adaptive.Figure{Value: theta / float64(n+9), SE: 0.01}, RMSE: adaptive.Figure{Value: math.Inf(1), SE: math.NaN()}})

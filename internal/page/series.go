@@ -72,7 +72,7 @@ func (s series) addTo(p *plot.Plot) error {
 		for _, n := range places {
 			if drawable(s.errors[n]) {
 				p.Add(&plotter.Line{XYs: plotter.XYs{{X: s.x[n], Y: s.y[n] - s.errors[n]}, {X: s.x[n], Y: s.y[n] + s.errors[n]}},
-					LineStyle: draw.LineStyle{Color: s.color, Width: 0.8}})
+					Color: s.color, Width: 0.8})
 			}
 		}
 	}
@@ -82,7 +82,7 @@ func (s series) addTo(p *plot.Plot) error {
 	case s.shape == bars:
 		p.Add(s.bars(points))
 	default:
-		drawn := &plotter.Line{XYs: points, LineStyle: draw.LineStyle{Color: s.color, Width: 1.6}}
+		drawn := &plotter.Line{XYs: points, Color: s.color, Width: 1.6}
 		if s.shape == dashed {
 			drawn.Width, drawn.Dashes = 1, []vg.Length{4, 3}
 		}

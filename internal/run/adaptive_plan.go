@@ -85,7 +85,7 @@ func (r *run) readPool(ctx context.Context, path string, truth calibrated, group
 	if err != nil {
 		return nil, err
 	}
-	p := &itemPool{trial: trial{rows: slices.Clone(believed.rows), study: adaptive.Study{Pretest: r.job.Adaptive.Pretest, Seed: r.job.Seed}}}
+	p := &itemPool{rows: slices.Clone(believed.rows), study: adaptive.Study{Pretest: r.job.Adaptive.Pretest, Seed: r.job.Seed}}
 	for i := range believed.table.Rows {
 		if row := &believed.table.Rows[i]; row.Use == bank.Pretest && p.study.Pretest > 0 {
 			p.rows = append(p.rows, row)

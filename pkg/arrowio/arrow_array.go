@@ -5,8 +5,6 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
-
-	"github.com/thetagrid/thetagrid/pkg/arrowio/internal/pages"
 )
 
 var errNotCells = errors.New("not a column of cells")
@@ -69,7 +67,7 @@ func arrayEntries(column arrow.Array) (entries, error) {
 	if !ok || spell == nil && fixed.ID() != arrow.FIXED_SIZE_BINARY || fixed.Bytes() < 1 {
 		return nil, errNotCells
 	}
-	values := &typed{Values: pages.Values{Count: count, Width: fixed.Bytes()}, spell: spell}
+	values := &typed{Count: count, Width: fixed.Bytes(), spell: spell}
 	if data := column.Data(); count > 0 {
 		values.Data = data.Buffers()[1].Bytes()[data.Offset()*values.Width:]
 	}

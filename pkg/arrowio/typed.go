@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strconv"
 	"time"
+	"uuid"
 
 	"github.com/apache/arrow-go/v18/arrow/float16"
-	"github.com/google/uuid"
 
 	"github.com/thetagrid/thetagrid/pkg/arrowio/internal/pages"
 )
@@ -43,7 +43,7 @@ const (
 
 // booleans is the dictionary of a column of bits.
 var booleans = &typed{
-	Values: pages.Values{Count: 2, Width: 1, Data: []byte{0, 1}},
+	Count: 2, Width: 1, Data: []byte{0, 1},
 	spell: func(text, raw []byte) []byte {
 		return append(text, [2]string{falseText, trueText}[raw[0]]...)
 	},

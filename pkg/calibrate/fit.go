@@ -57,7 +57,7 @@ func Fit(ctx context.Context, data Data, design Design, options Options) (*Resul
 	if err != nil {
 		return nil, err
 	}
-	f := &fit{State: State{Rules: rules, Trial: start}, data: data, design: design, options: options, scale: design.scale(start, rules)}
+	f := &fit{Rules: rules, Trial: start, data: data, design: design, options: options, scale: design.scale(start, rules)}
 	_, f.mass = design.masses()
 	if options.Resume != nil {
 		f.State = *options.Resume

@@ -138,19 +138,19 @@ func items(n int, models ...item.Model) []item.Item {
 
 func TestErrorsMatchTheNumericalHessian(t *testing.T) {
 	for name, sample := range map[string]sample{
-		"short":               {Design: simulate.Design{Items: items(5, item.TwoPL)}, examinees: 5000},
-		"short, guessing":     {Design: simulate.Design{Items: items(6, item.PersonalGuessing)}, examinees: 20000, freeGuessing: true},
-		"long 3PL":            {Design: simulate.Design{Items: items(28, item.ThreePL)}, examinees: 4000},
-		"very long":           {Design: simulate.Design{Items: items(200, item.TwoPL)}, examinees: 1000},
-		"very long, guessing": {Design: simulate.Design{Items: items(104, item.PersonalGuessing)}, examinees: 500},
-		"a coarse grid":       {Design: simulate.Design{Items: items(150, item.PersonalGuessing)}, examinees: 1500, grid: grid.Settings{Rule: grid.GaussHermite, Abilities: 21, Levels: 5}},
-		"many groups":         {Design: simulate.Design{Items: items(30, item.TwoPL)}, examinees: 6000, groups: 100},
-		"groups, guessing":    {Design: simulate.Design{Items: items(30, item.PersonalGuessing)}, examinees: 3000, groups: 20},
-		"long LPE":            {Design: simulate.Design{Items: items(26, item.LPE)}, examinees: 6000},
-		"every model":         {Design: simulate.Design{Items: items(12, item.Models()...)}, examinees: 4000},
-		"scattered":           {Design: simulate.Design{Items: items(50, item.TwoPL, item.Graded), Missing: 0.85}, examinees: 5000},
-		"guessing is free":    {Design: simulate.Design{Items: items(26, item.PersonalGuessing)}, examinees: 6000, freeGuessing: true},
-		"guessing is given":   {Design: simulate.Design{Items: items(26, item.PersonalGuessing)}, examinees: 2000},
+		"short":               {Items: items(5, item.TwoPL), examinees: 5000},
+		"short, guessing":     {Items: items(6, item.PersonalGuessing), examinees: 20000, freeGuessing: true},
+		"long 3PL":            {Items: items(28, item.ThreePL), examinees: 4000},
+		"very long":           {Items: items(200, item.TwoPL), examinees: 1000},
+		"very long, guessing": {Items: items(104, item.PersonalGuessing), examinees: 500},
+		"a coarse grid":       {Items: items(150, item.PersonalGuessing), examinees: 1500, grid: grid.Settings{Rule: grid.GaussHermite, Abilities: 21, Levels: 5}},
+		"many groups":         {Items: items(30, item.TwoPL), examinees: 6000, groups: 100},
+		"groups, guessing":    {Items: items(30, item.PersonalGuessing), examinees: 3000, groups: 20},
+		"long LPE":            {Items: items(26, item.LPE), examinees: 6000},
+		"every model":         {Items: items(12, item.Models()...), examinees: 4000},
+		"scattered":           {Items: items(50, item.TwoPL, item.Graded), Missing: 0.85, examinees: 5000},
+		"guessing is free":    {Items: items(26, item.PersonalGuessing), examinees: 6000, freeGuessing: true},
+		"guessing is given":   {Items: items(26, item.PersonalGuessing), examinees: 2000},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newStudy(t, sample)
@@ -162,7 +162,7 @@ func TestErrorsMatchTheNumericalHessian(t *testing.T) {
 
 func TestErrorsHoldForTheAblestWhereGuessingSlopes(t *testing.T) {
 	for _, length := range []int{60, 150} { // the longer has a basis
-		s := newStudy(t, sample{Design: simulate.Design{Items: items(length, item.PersonalGuessing)}, examinees: 72000 / length, slope: 0.8})
+		s := newStudy(t, sample{Items: items(length, item.PersonalGuessing), examinees: 72000 / length, slope: 0.8})
 		if (s.Basis != nil) != (length > 100) {
 			t.Errorf("%d items: basis %v", length, s.Basis != nil)
 		}
@@ -172,7 +172,7 @@ func TestErrorsHoldForTheAblestWhereGuessingSlopes(t *testing.T) {
 }
 
 func TestWeightedErrorsAreTheSandwich(t *testing.T) {
-	s := newStudy(t, sample{Design: simulate.Design{Items: items(8, item.TwoPL, item.GPCM)}, examinees: 1500, weighted: true})
+	s := newStudy(t, sample{Items: items(8, item.TwoPL, item.GPCM), examinees: 1500, weighted: true})
 	vector, answers := s.Rules.Vector(s.estimates()), s.shard.ByExaminee()
 	meat := mat.NewSymDense(len(vector), nil)
 	for j, weight := range s.shard.Weight {
@@ -199,10 +199,10 @@ func TestLargeBankMethodIsCloseToTheWholeMatrix(t *testing.T) {
 		}
 	}
 	for name, sample := range map[string]sample{
-		"scattered": {Design: simulate.Design{Items: items(150, item.TwoPL, item.Graded), Missing: 0.8}, examinees: 6000},
-		"chain":     {Design: simulate.Design{Items: items(160, item.TwoPL), Booklets: chain}, examinees: 9000},
-		"weighted":  {Design: simulate.Design{Items: items(150, item.TwoPL), Missing: 0.8}, examinees: 6000, weighted: true},
-		"groups":    {Design: simulate.Design{Items: items(100, item.TwoPL), Missing: 0.6}, examinees: 6000, groups: 60},
+		"scattered": {Items: items(150, item.TwoPL, item.Graded), Missing: 0.8, examinees: 6000},
+		"chain":     {Items: items(160, item.TwoPL), Booklets: chain, examinees: 9000},
+		"weighted":  {Items: items(150, item.TwoPL), Missing: 0.8, examinees: 6000, weighted: true},
+		"groups":    {Items: items(100, item.TwoPL), Missing: 0.6, examinees: 6000, groups: 60},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newStudy(t, sample)

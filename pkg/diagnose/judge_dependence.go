@@ -53,7 +53,7 @@ func (j *judge) links(sums lensSums, options []choosers) []link {
 			if scale > 0 && noise > 0 && min(takers[i].size(), takers[earlier].size()) >= FewestAnswers {
 				// The noise lacks the surprises that did not happen to occur; it gets one.
 				surprise := takers[i][optionWeight] / takers[i][optionMass] / (j.top(i) * j.top(earlier))
-				links = append(links, link{Pair: Pair{First: earlier, Second: i, Q3: at(pairProduct) / scale}, z: at(pairProduct) / math.Hypot(noise, surprise),
+				links = append(links, link{First: earlier, Second: i, Q3: at(pairProduct) / scale, z: at(pairProduct) / math.Hypot(noise, surprise),
 					error: noise / scale, overlap: scale / math.Sqrt(takers[i][residualSquare]*takers[earlier][residualSquare])})
 			}
 		}

@@ -22,7 +22,7 @@ type Grid struct {
 
 // Even returns a grid of n equally spaced abilities, without guessing levels.
 func Even(from, to float64, n int) Grid {
-	return Grid{Nodes: item.Nodes{Abilities: floats.Span(make([]float64, n), from, to)}, LogWidths: make([]float64, n), Levels: 1}
+	return Grid{Abilities: floats.Span(make([]float64, n), from, to), LogWidths: make([]float64, n), Levels: 1}
 }
 
 // Hermite returns the n-point Gauss-Hermite grid of a population, without guessing levels.
@@ -31,7 +31,7 @@ func Hermite(population Normal, n int) Grid {
 	for k, x := range abilities {
 		abilities[k] = population.Mean + population.SD*x
 	}
-	return Grid{Nodes: item.Nodes{Abilities: abilities}, LogWidths: logWidths, Levels: 1}
+	return Grid{Abilities: abilities, LogWidths: logWidths, Levels: 1}
 }
 
 // WithGuessing returns the grid with so many Gauss-Jacobi levels at each ability.

@@ -1,7 +1,5 @@
 package grid
 
-import "github.com/thetagrid/thetagrid/pkg/item"
-
 // A Subset is the nodes of a grid at some of its abilities and levels. A nil Subset is all of them.
 type Subset struct{ Abilities, Levels []int }
 
@@ -19,7 +17,7 @@ func (s *Subset) Of(g Grid) Grid {
 	if s == nil {
 		return g
 	}
-	own := Grid{Nodes: item.Nodes{Guessing: s.Pick(g, g.Guessing)}, Levels: len(s.Levels)}
+	own := Grid{Guessing: s.Pick(g, g.Guessing), Levels: len(s.Levels)}
 	for _, k := range s.Abilities {
 		own.Abilities = append(own.Abilities, g.Abilities[k])
 	}

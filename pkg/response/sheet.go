@@ -42,7 +42,7 @@ type draft struct {
 }
 
 func (r *Reader) newSheet(examinees int, placeOf func(j int) place) *sheet {
-	return &sheet{contents: contents{Examinees: examinees}, reader: r, plan: r.plan, placeOf: placeOf}
+	return &sheet{Examinees: examinees, reader: r, plan: r.plan, placeOf: placeOf}
 }
 
 func (s *sheet) newDraft(name string) *draft {

@@ -78,5 +78,5 @@ func s3Credentials() (credentials.Provider, error) {
 		strings.EqualFold(os.Getenv("AWS_EC2_METADATA_DISABLED"), "false"):
 		return &credentials.IAM{}, nil
 	}
-	return &credentials.Static{Value: credentials.Value{SignerType: credentials.SignatureAnonymous}}, nil
+	return &credentials.Static{SignerType: credentials.SignatureAnonymous}, nil
 }
