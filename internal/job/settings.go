@@ -60,12 +60,12 @@ func shown(field reflect.Value, k key) any {
 // withoutCredentials keeps the scheme and what follows the last @. Parsing the
 // address could leave part of a password with odd characters in it.
 func withoutCredentials(address string) string {
-	at := strings.LastIndexByte(address, '@')
-	if at < 0 {
+	before, place, found := strings.CutLast(address, "@")
+	if !found {
 		return address
 	}
-	if scheme, _, ok := strings.Cut(address[:at], "://"); ok && !strings.ContainsAny(scheme, ":@") {
-		return scheme + "://" + address[at+1:]
+	if scheme, _, ok := strings.Cut(before, "://"); ok && !strings.ContainsAny(scheme, ":@") {
+		return scheme + "://" + place
 	}
-	return address[at+1:]
+	return place
 }

@@ -110,9 +110,9 @@ func parseForms(row *Row, text string) error {
 	entries, err := split(text, "|")
 	for _, entry := range entries {
 		placement := Placement{Form: entry}
-		if at := strings.LastIndexByte(entry, ':'); at >= 0 {
-			placement.Form = strings.TrimSpace(entry[:at])
-			placement.Place, _ = strconv.Atoi(strings.TrimSpace(entry[at+1:]))
+		if form, place, found := strings.CutLast(entry, ":"); found {
+			placement.Form = strings.TrimSpace(form)
+			placement.Place, _ = strconv.Atoi(strings.TrimSpace(place))
 			if placement.Form == "" || placement.Place < 1 {
 				return errors.New(quote(entry) + " is not a form and a place from 1")
 			}
